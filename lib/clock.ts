@@ -1,0 +1,33 @@
+/** Time is passed in everywhere, so that tests move it instead of sleeping. */
+export interface Clock {
+  now(): number;
+  /** Calls back once after `ms`. The returned function cancels the call. */
+  after(ms: number, callback: () => void): () => void;
+}
+
+export const systemClock: Clock = {
+  now: (): number => Date.now(),
+  after(ms: number, callback: () => void): () => void {
+    const timer = setTimeout(callback, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function pause(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted) return Promise.resolve();
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      cancel();
+      signal?.removeEventListener('abort', finish);
+      resolve();
+    };
+    const cancel = clock.after(ms, finish);
+    signal?.addEventListener('abort', finish);
+  });
+}
+
+/** Doubles from `firstMs` with each try, counted from 1. */
+export function backoffMs(tries: number, firstMs: number, longestMs: number): number {
+  return Math.min(longestMs, firstMs * 2 ** (tries - 1));
+}

@@ -1,0 +1,45 @@
+export type ErrorCode =
+  | 'config.invalid'
+  | 'config.unreadable'
+  | 'connection.missing'
+  | 'connection.invalid'
+  | 'input.invalid'
+  | 'input.unknown-name'
+  | 'content.unsupported'
+  | 'content.too-large'
+  | 'content.malformed'
+  | 'content.checksum'
+  | 'content.gone'
+  | 'format.newer'
+  | 'signature.invalid'
+  | 'permit.invalid'
+  | 'request.conflict'
+  | 'chain.unknown'
+  | 'command.refused'
+  | 'gate.timeout'
+  | 'store.forbidden'
+  | 'store.unavailable'
+  | 'queue.unavailable'
+  | 'lease.lost'
+  | 'run.revoked'
+  | 'worker.stopped'
+  | 'relay.closed';
+
+/** Every error that the relay throws. The message names the cause and the remedy, and never holds content. */
+export class RelayError extends Error {
+  override readonly name: string = 'RelayError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is RelayError {
+  return error instanceof RelayError && codes.includes(error.code);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

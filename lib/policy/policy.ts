@@ -1,0 +1,155 @@
+import type { Section } from '../wire/delivery.js';
+import type { ConstraintInput } from '../wire/envelope.js';
+import { own } from '../wire/value.js';
+
+// A compiled policy: plain JSON, with every default filled in and every duration in milliseconds.
+
+/** JSON Schema 2020-12, plus `labels: string[]` on any node and `bytes: true` for binary data. */
+export type Contract = { readonly [keyword: string]: unknown };
+
+export interface AgentPolicy {
+  purpose: string;
+  /** The capabilities that a chain started here may use. Absent if the agent starts none. */
+  starts?: string[];
+  can: string[];
+  sees: string[];
+  constraints: ConstraintInput[];
+  sections: string[];
+}
+
+export interface ApprovalPolicy {
+  by: string[];
+  count: number;
+  withinMs: number;
+  when?: string;
+}
+
+export interface Threshold {
+  min: number;
+  by: string[];
+}
+
+/** What routes and actions both check. */
+export interface Guards {
+  rules: string[];
+  approvals: ApprovalPolicy[];
+  /** Paths within the context or params, such as `account` or `items[].sku`. For an action, `target` too. */
+  grounded: string[];
+  confidence?: Threshold;
+  agreement?: Threshold;
+  /** Agents that must have approved the exact version of every artifact passed. */
+  reviewedBy: string[];
+}
+
+export type HistoryMode = 'none' | 'on-demand' | 'full';
+
+export interface RoutePolicy extends Guards {
+  context: Contract;
+  returns?: Contract;
+  /** Replaces whatever task the sender wrote. */
+  task?: string;
+  can?: string[];
+  history: HistoryMode;
+  /** Kinds of step that this route withholds, each with its group. */
+  omitSteps: string[];
+  /** What becomes of a field whose labels the recipient does not see. */
+  labelled: 'withhold' | 'mask' | 'deny';
+  /** Labels that history and undeclared results may carry along this route. */
+  declassify: string[];
+  constraints: ConstraintInput[];
+  deadlineMs?: number;
+}
+
+export interface ActionPolicy extends Guards {
+  purpose?: string;
+  params: Contract;
+  returns?: Contract;
+  /** Labels that an undeclared result may carry from the performer to the caller. */
+  declassify: string[];
+  performedBy: string;
+  idempotent: boolean;
+  deadlineMs: number;
+  /** `of` is a CEL number for one write, such as `params.cents`. Its sum over a chain may not pass `max`. */
+  total?: { of: string; max: number };
+}
+
+export interface SegmentPolicy {
+  purpose: string;
+  write: string[];
+  read: string[];
+  approve: string[];
+  ttlMs: number;
+  declassify: string[];
+}
+
+/** Without a `bucket`, the store is `artifacts/<name>/` in the relay's own. */
+export interface StorePolicy {
+  purpose: string;
+  bucket?: string;
+  prefix?: string;
+  read: string[];
+  write: string[];
+}
+
+/** Cards, SSNs and credentials are always prohibited; these add to them. */
+export interface ProhibitedPolicy {
+  emails: boolean;
+  phones: boolean;
+  ibans: boolean;
+  /** RE2 syntax, by name. */
+  patterns: Record<string, string>;
+}
+
+export interface Limits {
+  hops: number;
+  attempts: number;
+  runs: number;
+  bytes: number;
+  /** The longest life of a chain. */
+  lifetimeMs: number;
+  /** Before the second attempt; it doubles from there. */
+  backoffMs: number;
+}
+
+export interface Policy {
+  format: 1;
+  /** The SHA-256 of the canonical JSON of every other field. */
+  digest: string;
+  name: string;
+  agents: Record<string, AgentPolicy>;
+  routes: Record<string, Record<string, RoutePolicy>>;
+  actions: Record<string, ActionPolicy>;
+  memory: Record<string, SegmentPolicy>;
+  stores: Record<string, StorePolicy>;
+  approvers: Record<string, { purpose: string }>;
+  sections: Record<string, Omit<Section, 'name'>>;
+  constraints: ConstraintInput[];
+  blocked: string[];
+  prohibited: ProhibitedPolicy;
+  limits: Limits;
+}
+
+export function routeOf(policy: Policy, from: string, to: string): RoutePolicy | undefined {
+  return own(own(policy.routes, from), to);
+}
+
+/** The labels among `labels` that an agent may not see. */
+export function unseen(
+  policy: Policy,
+  agent: string,
+  labels: readonly string[],
+  declassify: readonly string[] = [],
+): string[] {
+  const sees = own(policy.agents, agent)?.sees ?? [];
+  return labels.filter((label) => !sees.includes(label) && !declassify.includes(label));
+}
+
+/** Everyone with a prefix and an outbox. */
+export function sendersOf(policy: Policy): string[] {
+  return [...Object.keys(policy.agents), ...Object.keys(policy.approvers), 'operator'];
+}
+
+/** Every location in the store starts with this. */
+export function storePrefix(name: string, store: StorePolicy): string {
+  return store.bucket ? `s3://${store.bucket}/${store.prefix ?? ''}` : `artifacts/${name}/`;
+}

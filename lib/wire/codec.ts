@@ -1,0 +1,142 @@
+import { randomBytes } from 'node:crypto';
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { hasCode, RelayError } from '../errors.js';
+import { flatten, type PartKind, restore } from './flatten.js';
+import { FORMAT, refuseNewer } from './format.js';
+import { WIRE_LIMITS } from './limits.js';
+import type { Path } from './value.js';
+
+// "SH" | format | salt | frames. The first frame is the JSON `[value, [[path, kind], …]]`, the others are its parts.
+// A frame is: compressed (1 byte) | raw length (4) | stored length (4) | data.
+const MAGIC = 'SH';
+const SALT_BYTES = 16;
+const HEADER_BYTES = MAGIC.length + 1 + SALT_BYTES;
+const FRAME_HEADER_BYTES = 9;
+const COMPRESS_FROM_BYTES = 8 * 1024;
+
+const compress = promisify(brotliCompress);
+const decompress = promisify(brotliDecompress);
+
+interface Frame {
+  compressed: boolean;
+  rawLength: number;
+  data: Buffer;
+}
+
+/** Long texts as they were stored, so that the gate passes one on without compressing it again. */
+export type StoredTexts = Map<string, Frame>;
+
+export interface Encoded {
+  bytes: Buffer;
+  /** Uncompressed, which is what limits count. */
+  size: number;
+}
+
+export interface Decoded<T = unknown> {
+  value: T;
+  size: number;
+  texts: StoredTexts;
+}
+
+function refuseLarger(size: number, limit: number): void {
+  if (size <= limit) return;
+  throw new RelayError(
+    'content.too-large',
+    `The content is ${size} bytes, and the limit is ${limit} bytes. Send less, or pass large data as an artifact.`,
+  );
+}
+
+async function pack(raw: Buffer): Promise<Frame> {
+  const plain: Frame = { compressed: false, rawLength: raw.length, data: raw };
+  if (raw.length < COMPRESS_FROM_BYTES) return plain;
+  const data = await compress(raw, {
+    chunkSize: 128 * 1024,
+    params: { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: raw.length },
+  });
+  return data.length < raw.length * 0.9 ? { compressed: true, rawLength: raw.length, data } : plain;
+}
+
+function frameHeader({ compressed, rawLength, data }: Frame): Buffer {
+  const header = Buffer.alloc(FRAME_HEADER_BYTES, compressed ? 1 : 0);
+  header.writeUInt32BE(rawLength, 1);
+  header.writeUInt32BE(data.length, 5);
+  return header;
+}
+
+/** The random salt makes the object's digest useless for guessing its content once the object is erased. */
+export async function encode(value: unknown, limit: number, texts?: StoredTexts): Promise<Encoded> {
+  const { json, parts } = flatten(value);
+  const pieces = [
+    JSON.stringify([json, parts.map(({ path, kind }) => [path, kind])]),
+    ...parts.map(({ data }) => data),
+  ];
+  const size = pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
+  refuseLarger(size, limit);
+  const frames = await Promise.all(
+    pieces.map((piece) => (typeof piece === 'string' ? (texts?.get(piece) ?? pack(Buffer.from(piece))) : pack(piece))),
+  );
+  const header = [Buffer.from(MAGIC), Buffer.of(FORMAT), randomBytes(SALT_BYTES)];
+  return { bytes: Buffer.concat([...header, ...frames.flatMap((frame) => [frameHeader(frame), frame.data])]), size };
+}
+
+/** The most that an object within `limit` can occupy in the store. */
+export function storedLimit(limit: number): number {
+  return 2 * limit + 1024;
+}
+
+function splitFrames(bytes: Buffer): Frame[] {
+  const frames: Frame[] = [];
+  for (let offset = HEADER_BYTES; offset < bytes.length; ) {
+    const start = offset + FRAME_HEADER_BYTES;
+    const end = start + bytes.readUInt32BE(offset + 5);
+    if (end > bytes.length || frames.length > WIRE_LIMITS.values) throw new RangeError('frame');
+    frames.push({
+      compressed: bytes[offset] === 1,
+      rawLength: bytes.readUInt32BE(offset + 1),
+      data: bytes.subarray(start, end),
+    });
+    offset = end;
+  }
+  return frames;
+}
+
+async function unpack({ compressed, rawLength, data }: Frame): Promise<Buffer> {
+  const raw = compressed
+    ? await decompress(data, { maxOutputLength: rawLength, chunkSize: Math.max(rawLength + 1, 64) })
+    : data;
+  if (raw.length !== rawLength) throw new RangeError('frame length');
+  return raw;
+}
+
+async function assemble(frames: Frame[]): Promise<Omit<Decoded, 'size'>> {
+  const [first, ...rest] = frames;
+  if (!first) throw new RangeError('no frame');
+  const [json, places] = JSON.parse((await unpack(first)).toString()) as [unknown, [Path, PartKind][]];
+  if (places.length !== rest.length) throw new RangeError('parts');
+  flatten(json); // The same limits on depth and values as the sender's, which a sender need not have run.
+  const holder = [json];
+  const texts: StoredTexts = new Map();
+  for (const [index, [path, kind]] of places.entries()) {
+    const frame = rest[index] as Frame;
+    const part = restore(holder, path, kind, await unpack(frame));
+    if (part === undefined) throw new RangeError('part');
+    if (typeof part === 'string') texts.set(part, frame);
+  }
+  return { value: holder[0], texts };
+}
+
+export async function decode(bytes: Buffer, limit: number): Promise<Decoded> {
+  try {
+    if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) throw new RangeError('magic');
+    refuseNewer(bytes[MAGIC.length], 'object');
+    const frames = splitFrames(bytes);
+    const size = frames.reduce((sum, frame) => sum + frame.rawLength, 0);
+    refuseLarger(size, limit);
+    return { ...(await assemble(frames)), size };
+  } catch (error) {
+    if (hasCode(error, 'format.newer', 'content.too-large')) throw error;
+    // No cause is kept: a parser's error quotes the content.
+    throw new RelayError('content.malformed', 'The object is not in the wire format. Send it through the SDK.');
+  }
+}

@@ -1,0 +1,169 @@
+import * as z from 'zod';
+import { artifactSchema, constraintSchema, stepSchema, withheldSchema } from './envelope.js';
+import { refSchema } from './pointer.js';
+
+// The gate signs what it writes, so readers need only these types. The schemas give the published JSON Schemas.
+
+const names = z.array(z.string());
+const targets = z.union([z.literal('any'), names]);
+
+/** `setBy` is an agent, with its `run`, or `policy`. */
+const carriedConstraint = constraintSchema.extend({
+  priority: z.number(),
+  setBy: z.string(),
+  run: z.string().optional(),
+});
+export type Constraint = z.infer<typeof carriedConstraint>;
+
+const authoredStep = stepSchema.extend({ author: z.string(), run: z.string() });
+export type AuthoredStep = z.infer<typeof authoredStep>;
+
+/** Reviews are those of exactly this version. */
+const reviewedArtifact = artifactSchema.extend({
+  reviews: z.array(z.object({ by: z.string(), run: z.string(), verdict: z.enum(['approved', 'rejected']) })),
+});
+export type ReviewedArtifact = z.infer<typeof reviewedArtifact>;
+
+export const resultSchema = z.union([
+  z.object({
+    status: z.literal('done'),
+    value: z.unknown(),
+    artifacts: z.array(artifactSchema).optional(),
+    withheld: z.array(withheldSchema).optional(),
+  }),
+  z.object({
+    status: z.enum(['denied', 'failed', 'canceled']),
+    code: z.string(),
+    message: z.string(),
+    withheld: z.array(withheldSchema).optional(),
+  }),
+]);
+export type Result = z.infer<typeof resultSchema>;
+
+const rejection = z.object({
+  attempt: z.int(),
+  code: z.string(),
+  message: z.string(),
+  path: z.string().optional(),
+  remedy: z.string().optional(),
+});
+export type Rejection = z.infer<typeof rejection>;
+
+export const memoryEntrySchema = z.object({
+  id: z.string(),
+  segment: z.string(),
+  key: z.string(),
+  value: z.unknown(),
+  author: z.string(),
+  run: z.string(),
+  at: z.int(),
+  expiresAt: z.int(),
+  labels: names,
+  status: z.enum(['draft', 'approved']),
+  approvedBy: z.string().optional(),
+  supersedes: z.string().optional(),
+  supersededBy: z.string().optional(),
+});
+export type MemoryEntry = z.infer<typeof memoryEntrySchema>;
+
+/** What a `memory/` object holds: an entry as it was written, or another agent's endorsement of one. */
+export type MemoryObject = MemoryEntry | { endorses: string; by: string; run: string };
+
+const section = z.object({ name: z.string(), version: z.string(), text: z.string() });
+export type Section = z.infer<typeof section>;
+
+export const deliverySchema = z.object({
+  kind: z.literal('run'),
+  run: z.string(),
+  agent: z.string(),
+  purpose: z.string(),
+  /** The agent at the other end of the route. It stays the same across attempts and resumes. */
+  from: z.string(),
+  parent: z.string(),
+  attempt: z.int(),
+  /** The agents that led here, from the starter on. */
+  path: names,
+  /** The route that opened this branch, whose `returns` its result must meet. */
+  answers: z.object({ owner: z.string(), to: z.string() }),
+  principal: z.string().optional(),
+  caseId: z.string().optional(),
+  facts: z.record(z.string(), z.unknown()),
+  task: z.string(),
+  context: z.unknown(),
+  questions: names,
+  /** What is left of the chain's mandate on this branch. */
+  mandate: names,
+  scope: names,
+  targets,
+  constraints: z.array(carriedConstraint),
+  sections: z.array(section),
+  artifacts: z.array(reviewedArtifact),
+  withheld: z.array(withheldSchema),
+  rejections: z.array(rejection),
+  results: z.array(resultSchema).optional(),
+  /** Inline when the route says `full`; in `historyAnnex` when it says `on-demand`. */
+  history: z.array(authoredStep).optional(),
+  historyAnnex: refSchema.optional(),
+  /** This agent's own steps from before it delegated. */
+  steps: z.array(authoredStep),
+  /** An array of memory entries. */
+  memoryAnnex: refSchema.optional(),
+  dueAt: z.int().optional(),
+  traceparent: z.string().optional(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export const permitDeliverySchema = z.object({
+  kind: z.literal('permit'),
+  run: z.string(),
+  agent: z.string(),
+  from: z.string(),
+  attempt: z.int(),
+  action: z.string(),
+  target: z.string(),
+  params: z.unknown(),
+  principal: z.string().optional(),
+  artifacts: z.array(artifactSchema),
+  approvedBy: names,
+  idempotent: z.boolean(),
+  idempotencyKey: z.string(),
+  expiresAt: z.int(),
+  /** A JWS over the digest of action, target and params, for `verifyPermit`. */
+  token: z.string(),
+  traceparent: z.string().optional(),
+});
+export type PermitDelivery = z.infer<typeof permitDeliverySchema>;
+
+/** Why a person is asked: the policy's `approval`, low confidence or agreement, or a target that the case has touched. */
+export const needSchema = z.object({
+  reason: z.enum(['approval', 'confidence', 'agreement', 'case']),
+  by: names,
+  count: z.int(),
+});
+export type Need = z.infer<typeof needSchema>;
+
+export const approvalRequestSchema = z.object({
+  kind: z.literal('hold'),
+  id: z.string(),
+  chain: z.string(),
+  run: z.string(),
+  from: z.string(),
+  path: names,
+  principal: z.string().optional(),
+  caseId: z.string().optional(),
+  facts: z.record(z.string(), z.unknown()),
+  /** Exactly what the performers and recipients will get. */
+  calls: z.array(
+    z.union([
+      z.object({ action: z.string(), target: z.string(), params: z.unknown(), artifacts: z.array(artifactSchema) }),
+      z.object({ to: z.string(), task: z.string(), context: z.unknown(), artifacts: z.array(artifactSchema) }),
+    ]),
+  ),
+  constraints: z.array(carriedConstraint),
+  needs: z.array(needSchema),
+  confidence: z.number().optional(),
+  agreement: z.number().optional(),
+  heldAt: z.int(),
+  expiresAt: z.int(),
+});
+export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;

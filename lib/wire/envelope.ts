@@ -1,0 +1,164 @@
+import * as z from 'zod';
+import { NAME_PATTERN, WORD_PATTERN, WORK_PATTERN } from './ids.js';
+import { WIRE_LIMITS } from './limits.js';
+
+const word = z.string().regex(WORD_PATTERN);
+const work = z.string().regex(WORK_PATTERN);
+const identifier = z.string().min(1).max(1024);
+const milliseconds = z.int().positive();
+const share = z.number().min(0).max(1);
+const targets = z.union([z.literal('any'), z.array(identifier).max(WIRE_LIMITS.targets)]);
+
+/** An outcome's code goes into the evidence, so it must look like one: a few words, and no long number. */
+export const CODE_PATTERN: RegExp = /^(?!.*\d{4})(?:[a-z][a-z0-9_.-]{0,47}|[A-Z][A-Z0-9_.]{0,47})$/;
+
+/** `reason` is `undeclared`, `label:<name>`, `masked:<name>`, `echo`, `prohibited:<kind>`, `history` or the like. */
+export const withheldSchema = z.strictObject({
+  path: z.string(),
+  reason: z.string().regex(/^[a-z-]{1,32}(:[\w.:,-]{1,256})?$/),
+});
+export type Withheld = z.infer<typeof withheldSchema>;
+
+export const stepSchema = z.strictObject({
+  kind: z.string(),
+  content: z.unknown().optional(),
+  /** Steps of one run that share a group stay or go as one. */
+  group: z.string().optional(),
+  /** A provider signed this step, so it may be dropped but never edited. */
+  signed: z.boolean().optional(),
+});
+export type Step = z.infer<typeof stepSchema>;
+
+export const constraintSchema = z.strictObject({
+  id: word,
+  text: z.string().min(1).max(10_000),
+  /** Higher comes first. The default is 0. */
+  priority: z.number().optional(),
+  forbid: z.array(word).max(1000).optional(),
+  action: word.optional(),
+  rule: z.string().max(WIRE_LIMITS.ruleLength).optional(),
+});
+export type ConstraintInput = z.infer<typeof constraintSchema>;
+
+export const artifactSchema = z.object({
+  /** `artifacts/<store>/…` in the relay's own bucket, or `s3://<bucket>/<key>`. */
+  location: identifier,
+  version: identifier,
+  sha256: z.string().regex(/^[0-9a-f]{64}$/),
+});
+export type Artifact = z.infer<typeof artifactSchema>;
+
+const artifacts = z.array(artifactSchema).max(WIRE_LIMITS.artifacts).optional();
+/** What the sender's own filter removed. */
+const withheld = z.array(withheldSchema).optional();
+
+const agentCallSchema = z.strictObject({
+  to: z.string(),
+  task: z.string().optional(),
+  context: z.unknown().optional(),
+  can: z.array(z.string()).max(1000).optional(),
+  targets: targets.optional(),
+  constraints: z.array(constraintSchema).max(WIRE_LIMITS.constraints).optional(),
+  questions: z.array(z.string()).max(100).optional(),
+  deadlineMs: milliseconds.optional(),
+  artifacts,
+  withheld,
+});
+export type AgentCall = z.infer<typeof agentCallSchema>;
+
+const actionCallSchema = z.strictObject({
+  action: z.string(),
+  target: identifier,
+  params: z.unknown().optional(),
+  deadlineMs: milliseconds.optional(),
+  artifacts,
+  withheld,
+});
+export type ActionCall = z.infer<typeof actionCallSchema>;
+export type Call = AgentCall | ActionCall;
+
+const segment = z.string().regex(NAME_PATTERN);
+const memoryWriteSchema = z.union([
+  z.strictObject({ segment, key: identifier, value: z.unknown() }),
+  z.strictObject({ segment, endorses: identifier }),
+]);
+export type MemoryWrite = z.infer<typeof memoryWriteSchema>;
+
+/** What any outcome may carry beside its own fields. */
+const extras = {
+  history: z.array(stepSchema).max(WIRE_LIMITS.steps).optional(),
+  memory: z.array(memoryWriteSchema).max(WIRE_LIMITS.memoryWrites).optional(),
+  reviews: z
+    .array(z.strictObject({ artifact: artifactSchema, verdict: z.enum(['approved', 'rejected']) }))
+    .max(WIRE_LIMITS.artifacts)
+    .optional(),
+  confidence: share.optional(),
+  /** The share of repeated decisions that agreed with this one. */
+  agreement: share.optional(),
+  model: z
+    .string()
+    .regex(/^[\w.:/@-]{1,200}$/)
+    .optional(),
+  briefBytes: z.int().nonnegative().optional(),
+  traceparent: z
+    .string()
+    .regex(/^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/)
+    .optional(),
+  withheld,
+};
+
+const requestSchema = z.strictObject({
+  /** Tells a retried start from another request under the same id. */
+  fingerprint: z.string(),
+  principal: identifier.optional(),
+  caseId: identifier.optional(),
+  facts: z.record(z.string(), z.unknown()).optional(),
+  lifetimeMs: milliseconds.optional(),
+});
+
+const outcomeSchemas = [
+  z.strictObject({ kind: z.literal('start'), request: requestSchema, call: agentCallSchema, ...extras }),
+  z.strictObject({ kind: z.literal('handoff'), call: agentCallSchema, ...extras }),
+  z.strictObject({
+    kind: z.literal('delegate'),
+    calls: z.array(z.union([agentCallSchema, actionCallSchema])).max(WIRE_LIMITS.calls),
+    ...extras,
+  }),
+  z.strictObject({ kind: z.literal('done'), value: z.unknown().optional(), artifacts, ...extras }),
+  z.strictObject({ kind: z.literal('fail'), code: z.string().regex(CODE_PATTERN), message: z.string(), ...extras }),
+  /** The handler threw, or returned no outcome. */
+  z.strictObject({ kind: z.literal('error'), message: z.string(), ...extras }),
+] as const;
+
+const commandSchemas = [
+  z.strictObject({ kind: z.literal('approve'), hold: work }),
+  z.strictObject({ kind: z.literal('reject'), hold: work, message: z.string() }),
+  z.strictObject({ kind: z.literal('cancel') }),
+  z.strictObject({ kind: z.literal('erase') }),
+  z.strictObject({
+    kind: z.literal('resolve'),
+    run: work,
+    status: z.enum(['done', 'failed']),
+    value: z.unknown().optional(),
+  }),
+  z.strictObject({ kind: z.literal('redrive'), run: work }),
+  z.strictObject({ kind: z.literal('feedback'), run: work, correct: z.boolean() }),
+] as const;
+
+/** An envelope says nothing of its sender, scope or hop count: the gate would not believe it. */
+export const envelopeSchema = z.discriminatedUnion('kind', [...outcomeSchemas, ...commandSchemas]);
+export type Envelope = z.infer<typeof envelopeSchema>;
+export type OutcomeEnvelope = z.infer<(typeof outcomeSchemas)[number]>;
+export type Command = z.infer<(typeof commandSchemas)[number]>;
+export type EnvelopeOf<Kind extends Envelope['kind']> = Extract<Envelope, { kind: Kind }>;
+
+const COMMANDS: ReadonlySet<string> = new Set(commandSchemas.map((schema) => schema.shape.kind.value));
+
+export function isCommand(envelope: Envelope): envelope is Command {
+  return COMMANDS.has(envelope.kind);
+}
+
+export function callsOf(envelope: Envelope): Call[] {
+  if (envelope.kind === 'delegate') return envelope.calls;
+  return 'call' in envelope ? [envelope.call] : [];
+}

@@ -1,0 +1,105 @@
+import { RelayError } from '../errors.js';
+import { WIRE_LIMITS } from './limits.js';
+import { asBytes, formatPath, isBytes, isPlainObject, type Path } from './value.js';
+
+/** What JSON cannot hold, or holds slowly, travels beside it under its path. */
+export type PartKind = 'text' | 'Buffer' | 'Uint8Array' | 'ArrayBuffer' | 'negative-zero';
+
+export interface Part {
+  path: Path;
+  kind: PartKind;
+  data: string | Buffer;
+}
+
+const LONG_TEXT = 16 * 1024;
+
+function describe(value: unknown): string {
+  if (typeof value === 'number' || value === undefined) return String(value);
+  return `a ${typeof value === 'object' ? (value?.constructor?.name ?? 'object') : typeof value}`;
+}
+
+function kindOfBytes(value: object): PartKind {
+  if (Buffer.isBuffer(value)) return 'Buffer';
+  return ArrayBuffer.isView(value) ? 'Uint8Array' : 'ArrayBuffer';
+}
+
+/** Splits a value into plain JSON and parts, and refuses whatever would not arrive equal. */
+export function flatten(root: unknown): { json: unknown; parts: Part[] } {
+  const parts: Part[] = [];
+  const path: (string | number)[] = [];
+  let values = 0;
+
+  const lift = (kind: PartKind, data: string | Buffer): null => {
+    parts.push({ path: [...path], kind, data });
+    return null;
+  };
+  const child = (key: string | number, value: unknown): unknown => {
+    if (path.push(key) > WIRE_LIMITS.depth) {
+      throw new RelayError(
+        'content.unsupported',
+        `${formatPath(path.slice(0, 6))}… is circular or nested more than ${WIRE_LIMITS.depth} deep. Flatten it.`,
+      );
+    }
+    const json = visit(value);
+    path.pop();
+    return json;
+  };
+  const visit = (value: unknown): unknown => {
+    if (++values > WIRE_LIMITS.values) {
+      throw new RelayError(
+        'content.too-large',
+        `The content holds more than ${WIRE_LIMITS.values} values. Send bulk data as bytes or as an artifact.`,
+      );
+    }
+    if (typeof value === 'string')
+      return value.length >= LONG_TEXT && value.isWellFormed() ? lift('text', value) : value;
+    if (Object.is(value, -0)) return lift('negative-zero', '');
+    if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return value;
+    if (Array.isArray(value)) return Array.from(value, (item, index) => child(index, item));
+    if (isBytes(value)) return lift(kindOfBytes(value), asBytes(value));
+    if (isPlainObject(value)) {
+      const copy: Record<string, unknown> = Object.create(null);
+      for (const key of Object.keys(value)) if (value[key] !== undefined) copy[key] = child(key, value[key]);
+      return copy;
+    }
+    throw new RelayError(
+      'content.unsupported',
+      `${formatPath(path) || 'The value'} is ${describe(value)}, which would not arrive unchanged. Convert it to JSON data or bytes.`,
+    );
+  };
+
+  return { json: visit(root), parts };
+}
+
+function revive(kind: PartKind, data: Buffer): unknown {
+  switch (kind) {
+    case 'text':
+      return data.toString();
+    case 'Buffer':
+      return Buffer.from(new Uint8Array(data).buffer);
+    case 'Uint8Array':
+      return new Uint8Array(data);
+    case 'ArrayBuffer':
+      return new Uint8Array(data).buffer;
+    case 'negative-zero':
+      return -0;
+  }
+}
+
+/** Puts a part back where `flatten` left a null. Returns the value, or undefined if there is no such place. */
+export function restore(holder: unknown[], path: Path, kind: PartKind, data: Buffer): unknown {
+  let parent: unknown = holder;
+  let key: string | number = 0;
+  for (const next of [...path, undefined]) {
+    if (!(Array.isArray(parent) || isPlainObject(parent)) || !Object.hasOwn(parent, key)) return undefined;
+    const current: unknown = Reflect.get(parent, key);
+    if (next === undefined) {
+      if (current !== null) return undefined;
+      const value = revive(kind, data);
+      Object.defineProperty(parent, key, { value });
+      return value;
+    }
+    [parent, key] = [current, next];
+  }
+  return undefined;
+}

@@ -1,0 +1,70 @@
+import { chainOf, numberOf } from './ids.js';
+
+/** Written create-only and kept under Object Lock. Every other prefix is in the content bucket. */
+export const EVIDENCE_PREFIXES = ['chains/', 'strays/', 'policies/', 'index/', 'corroboration/'] as const;
+/** Erasable content, which also expires. */
+export const CONTENT_PREFIXES = ['envelopes/', 'deliveries/', 'memory/', 'artifacts/'] as const;
+/** Markers without content. They are never deleted, so that nothing erased or expired can run again. */
+export const MARKER_PREFIXES = ['claims/', 'cases/', 'receipts/', 'keys/'] as const;
+
+const LAST_MS = 9_999_999_999_999;
+const padded = (number: number, width: number): string => String(number).padStart(width, '0');
+
+/** What an `index/` key says. A chain has one when it opens and one for each change of status. */
+export interface IndexEntry {
+  startedAt: number;
+  chain: string;
+  /** The record that set this status. The highest is current. */
+  record: number;
+  status: string;
+  /** Blinded. */
+  principal: string;
+  /** Those that have had a run so far, as far as they fit in the key. */
+  agents: string[];
+}
+
+/** Where everything is stored. The second part of a key names the only agent or approver with access to it. */
+export const keys = {
+  /** `name` is a run's number, or a command's id. */
+  envelope: (sender: string, chain: string, name: string | number): string => `envelopes/${sender}/${chain}/${name}`,
+  outcome: (agent: string, run: string): string => keys.envelope(agent, chainOf(run), numberOf(run)),
+  delivery: (recipient: string, chain: string, digest: string): string => `deliveries/${recipient}/${chain}/${digest}`,
+  /** Won by a performer before it acts, or by the gate to revoke a run. */
+  claim: (agent: string, run: string): string => `claims/${agent}/${chainOf(run)}/${numberOf(run)}`,
+  /** The gate's answer to a command (`name` is its id) or to a start (`result-<round>`). */
+  receipt: (sender: string, chain: string, name: string): string => `receipts/${sender}/${chain}/${name}`,
+  /** Lists a hold for one approver, and is removed when that approver has nothing more to do. */
+  hold: (approver: string, hold: string): string => `holds/${approver}/${hold}`,
+  caseTarget: (digest: string): string => `cases/${digest}`,
+  memory: (principal: string, segment: string, at: number, entry: string): string =>
+    `memory/${principal}/${segment}/${padded(at, 13)}_${entry}`,
+  artifact: (store: string, folder: string, name: string): string => `artifacts/${store}/${folder}/${name}`,
+  blindingSecret: 'keys/blinding',
+
+  logPrefix: (chain: string): string => `chains/${chain}/`,
+  log: (chain: string, sequence: number): string => `chains/${chain}/${padded(sequence, 8)}`,
+  stray: (sender: string, digest: string): string => `strays/${sender}/${digest}`,
+  policy: (digest: string): string => `policies/${digest}`,
+  /** Sorts newest first, and holds enough to list chains without reading one. */
+  index: ({ startedAt, chain, record, status, principal, agents }: IndexEntry): string =>
+    `index/${padded(LAST_MS - startedAt, 13)}/${chain}/${padded(record, 8)}/${status}/${principal}/${agents.join('.').slice(0, 700)}`,
+} as const;
+
+export function parseIndexKey(key: string): IndexEntry {
+  const [, time, chain = '', record, status = '', principal = '', agents = ''] = key.split('/');
+  return {
+    startedAt: LAST_MS - Number(time),
+    chain,
+    record: Number(record),
+    status,
+    principal,
+    agents: agents.split('.'),
+  };
+}
+
+/** `failed` takes what the FIFO queues give up on; `timers` is a standard queue and needs a standard DLQ. */
+export type QueueName =
+  `inbox/${string}` | `outbox/${string}` | 'timers' | 'denied' | 'failed' | 'failed-timers' | 'notices';
+
+export const inboxOf = (agent: string): QueueName => `inbox/${agent}`;
+export const outboxOf = (sender: string): QueueName => `outbox/${sender}`;

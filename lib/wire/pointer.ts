@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { refuseNewer } from './format.js';
+import { CHAIN_PATTERN, WORK_PATTERN } from './ids.js';
+import { isPlainObject } from './value.js';
+
+const awsId = z.string().regex(/^[\w.+/=-]{1,256}$/);
+const digest = z.string().regex(/^[0-9a-f]{64}$/);
+/** The log object to read first. A wrong hint costs requests and changes no decision. */
+const sequence = z.int().min(0).max(99_999_999);
+
+/** Names one stored object exactly. `requestId` is that of its write, as CloudTrail shows it. */
+export const refSchema = z.strictObject({
+  key: z.string().regex(/^[\w./-]{1,512}$/),
+  version: awsId,
+  sha256: digest,
+  requestId: awsId.optional(),
+});
+export type Ref = z.infer<typeof refSchema>;
+
+/** What a sender puts on its outbox. */
+export const outboxPointerSchema = z.discriminatedUnion('type', [
+  z.strictObject({ v: z.literal(1), type: z.literal('envelope'), ref: refSchema, sequence }),
+  /** A worker cannot go on with a run, and asks the gate to see for itself. */
+  z.strictObject({
+    v: z.literal(1),
+    type: z.literal('check'),
+    run: z.string().regex(WORK_PATTERN),
+    suspect: z.enum(['delivery', 'interrupted']),
+    sequence,
+  }),
+  /** A worker found a message in its inbox that the gate did not sign for it. */
+  z.strictObject({ v: z.literal(1), type: z.literal('forgery'), messageId: awsId, sha256: digest }),
+]);
+export type OutboxPointer = z.infer<typeof outboxPointerSchema>;
+
+/** What the gate signs and puts on an inbox, or lists for an approver. */
+export const inboxPointerSchema = z.object({
+  to: z.string(),
+  /** The run, or the hold. */
+  work: z.string(),
+  ref: refSchema,
+  sequence,
+  /** Not the first copy, so the run may already have an outcome. */
+  again: z.literal(true).optional(),
+});
+export type InboxPointer = z.infer<typeof inboxPointerSchema>;
+
+export const tickSchema = z.strictObject({
+  v: z.literal(1),
+  chain: z.string().regex(CHAIN_PATTERN),
+  at: z.int(),
+  sequence,
+  /** The heartbeat, which re-arms itself while the chain has open work. */
+  beat: z.literal(true).optional(),
+  /** A run whose back-off ends at this tick. */
+  wake: z.string().optional(),
+});
+export type Tick = z.infer<typeof tickSchema>;
+
+/** What the denied DLQ holds. A denial outside any chain has only `stray`, the key of its record. */
+export const deadLetterSchema = z.object({
+  v: z.literal(1),
+  code: z.string(),
+  sender: z.string(),
+  chain: z.string().optional(),
+  run: z.string().optional(),
+  record: z.int().optional(),
+  ref: refSchema.optional(),
+  stray: z.string().optional(),
+});
+export type DeadLetter = z.infer<typeof deadLetterSchema>;
+
+export const noticeSchema = z.object({
+  v: z.literal(1),
+  relay: z.string(),
+  type: z.enum(['hold', 'unknown-write', 'case-repeat']),
+  chain: z.string(),
+  work: z.string(),
+  approvers: z.array(z.string()).optional(),
+});
+export type Notice = z.infer<typeof noticeSchema>;
+
+const LONGEST_POINTER = 4096;
+
+/** Undefined for a malformed message. Throws for one of a newer format, which must stay on its queue. */
+export function parseMessage<T>(schema: z.ZodType<T>, body: string): T | undefined {
+  if (body.length > LONGEST_POINTER) return undefined;
+  let json: unknown;
+  try {
+    json = JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+  if (isPlainObject(json)) refuseNewer(json.v, 'message');
+  return schema.safeParse(json).data;
+}

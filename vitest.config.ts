@@ -1,0 +1,22 @@
+import { defineConfig } from 'vitest/config';
+
+const source = (path: string): string => new URL(`./lib/${path}`, import.meta.url).pathname;
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^sealed-handoff$/, replacement: source('index.ts') },
+      { find: /^sealed-handoff\/(cdk|testing)$/, replacement: source('$1/index.ts') },
+      { find: /^sealed-handoff\/(.+)$/, replacement: source('adapters/$1.ts') },
+    ],
+  },
+  test: {
+    setupFiles: ['test/support/offline.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    projects: [
+      { extends: true, test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/aws/**'] } },
+      { extends: true, test: { name: 'aws', include: ['test/aws/**/*.test.ts'], fileParallelism: false } },
+    ],
+  },
+});
