@@ -1,0 +1,68 @@
+import type { ProhibitedPolicy } from '../../policy/policy.js';
+import type { Withheld } from '../../wire/envelope.js';
+import type { Path } from '../../wire/value.js';
+import { type Detector, type Finding, markerOf } from './finding.js';
+import { findIssuedCredentials, findPrivateKeys, findUrlPasswords } from './formats.js';
+import { findNumbers } from './numbers.js';
+import { patternDetector } from './patterns.js';
+import { type Edit, rewrite } from './rewrite.js';
+
+export { patternProblem } from './patterns.js';
+
+const KINDS = ['card', 'ssn', 'password', 'api-key', 'token', 'private-key', 'email', 'phone', 'iban'];
+const PASSES = 4;
+
+const redactors = new WeakMap<ProhibitedPolicy, Edit>();
+
+/** Replaces prohibited data with `[redacted:<kind>]`, and lists where. Scrubbing the result again changes nothing. */
+export function scrub<T>(value: T, path: Path, prohibited: ProhibitedPolicy): { value: T; withheld: Withheld[] } {
+  let redactor = redactors.get(prohibited);
+  if (!redactor) {
+    const detectors = detectorsOf(prohibited);
+    redactor = (text, key) => redact(text, key, detectors);
+    redactors.set(prohibited, redactor);
+  }
+  return rewrite(value, path, redactor);
+}
+
+/** Where two find the same stretch, the earlier one names it. */
+function detectorsOf({ patterns }: ProhibitedPolicy): Detector[] {
+  const kinds = [...KINDS, ...Object.keys(patterns)];
+  return [
+    findPrivateKeys,
+    findIssuedCredentials,
+    findNumbers,
+    findUrlPasswords,
+    ...Object.entries(patterns).map(([kind, pattern]) => patternDetector(kind, pattern, kinds)),
+  ];
+}
+
+function redact(original: string, key: string | undefined, detectors: readonly Detector[]): ReturnType<Edit> {
+  let text = original;
+  let kinds: Set<string> | undefined;
+  // A marker changes what its neighbours stand next to, so the text is read again until nothing more is found.
+  for (let pass = 1; ; pass++) {
+    const found: Finding[] = [];
+    for (const detect of detectors) detect(text, key, found);
+    const [first] = found;
+    if (!first) break;
+    kinds ??= new Set();
+    text = replace(text, pass > PASSES ? [{ start: 0, end: text.length, kind: first.kind }] : found, kinds);
+    if (pass > PASSES) break;
+  }
+  return kinds && { text, reasons: [...kinds].map((kind) => `prohibited:${kind}`) };
+}
+
+/** Findings that overlap become one marker. */
+function replace(text: string, found: Finding[], kinds: Set<string>): string {
+  let result = '';
+  let position = 0;
+  for (const { start, end, kind } of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    if (start >= position) {
+      result += text.slice(position, start) + markerOf(kind);
+      kinds.add(kind);
+    }
+    position = Math.max(position, end);
+  }
+  return result + text.slice(position);
+}

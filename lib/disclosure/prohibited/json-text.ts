@@ -1,0 +1,142 @@
+/** Gives the replacement for one key, string or number, or nothing to keep it. */
+export type Replace = (text: string, key: string | undefined) => string | undefined;
+
+const OPENING = /^[\s\uFEFF]*[[{"]/;
+const SCALAR = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+const KEY_END = /[ \t\r\n]*:/y;
+
+export function mayBeJson(text: string): boolean {
+  return OPENING.test(text);
+}
+
+/** `{ name: 'DB_PASSWORD', value: '…' }` is one property spelled out, as in container specs and header lists. */
+export const PAIR_NAMES: readonly string[] = ['name', 'Name', 'key', 'Key'];
+
+export function isPairValue(key: string | undefined): boolean {
+  return key === 'value' || key === 'Value';
+}
+
+/** An open object or array. */
+interface Frame {
+  key: string | undefined;
+  pairName?: string;
+  keys?: KeyToken[];
+}
+
+interface Token {
+  start: number;
+  end: number;
+  replacement: string | undefined;
+}
+
+interface KeyToken extends Token {
+  name: string;
+}
+
+/**
+ * Edits JSON, or JSON Lines, token by token, so that spacing, key order and long numbers stay as they were written.
+ * Returns nothing if the text is not JSON.
+ */
+export function rewriteJson(text: string, key: string | undefined, replace: Replace): string | undefined {
+  const edits: Token[] = [];
+  const outer: Frame[] = [];
+  let frame: Frame = { key };
+  let afterValue = false;
+
+  for (let start = 0, end = 1; start < text.length; start = end++) {
+    const char = text.charAt(start);
+    if (char === ' ' || char === '\t' || char === '\r' || char === '\uFEFF') continue;
+    if (char === '\n') {
+      if (outer.length === 0 && start > 0 && /[\]}\r\n]/.test(text.charAt(start - 1))) afterValue = false;
+    } else if (char === ',' || char === ':') {
+      if (outer.length === 0) return undefined;
+      afterValue = false;
+    } else if (char === '}' || char === ']') {
+      const parent = outer.pop();
+      if (!parent) return undefined;
+      if (frame.keys) keepDistinct(frame.keys);
+      frame = parent;
+      afterValue = true;
+    } else if (afterValue) {
+      return undefined;
+    } else if (char === '{' || char === '[') {
+      if (outer.push(frame) > MAX_NESTING) return undefined;
+      frame = char === '{' ? { key: undefined, keys: [] } : { key: frame.key };
+    } else {
+      end = char === '"' ? stringEnd(text, start) : matchEnd(SCALAR, text, start);
+      const content = end < 0 ? undefined : decode(text.slice(start, end));
+      if (content === undefined || (outer.length === 0 && char !== '"')) return undefined;
+      afterValue = true;
+      if (char === 't' || char === 'f' || char === 'n') continue;
+
+      if (frame.keys && matchEnd(KEY_END, text, end) >= 0) {
+        const token = { start, end, name: content, replacement: replace(content, undefined) };
+        frame.keys.push(token);
+        frame.key = content;
+        if (token.replacement !== undefined) edits.push(token);
+      } else {
+        const replacement = replace(content, isPairValue(frame.key) ? (frame.pairName ?? frame.key) : frame.key);
+        if (replacement !== undefined) edits.push({ start, end, replacement });
+        if (frame.key !== undefined && PAIR_NAMES.includes(frame.key)) frame.pairName = content;
+      }
+    }
+  }
+  return outer.length === 0 ? splice(text, edits) : undefined;
+}
+
+const MAX_NESTING = 10_000;
+
+/** Makes a function that gives each edited key a name that no other key of its object has. */
+export function distinctNames(names: Iterable<string>): (wanted: string) => string {
+  const taken = new Set(names);
+  let count = 1;
+  return (wanted) => {
+    let name = wanted;
+    while (taken.has(name)) name = `${wanted}#${++count}`;
+    taken.add(name);
+    return name;
+  };
+}
+
+function keepDistinct(keys: KeyToken[]): void {
+  let distinct: ((wanted: string) => string) | undefined;
+  for (const token of keys) {
+    if (token.replacement === undefined) continue;
+    distinct ??= distinctNames(keys.map(({ name }) => name));
+    token.replacement = distinct(token.replacement);
+  }
+}
+
+function matchEnd(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+function stringEnd(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let before = quote - 1;
+    while (text[before] === '\\') before--;
+    if ((quote - before) % 2 === 1) return quote + 1;
+  }
+  return -1;
+}
+
+function decode(token: string): string | undefined {
+  if (token[0] !== '"') return token;
+  if (!token.includes('\\') && !token.includes('\n')) return token.slice(1, -1);
+  try {
+    return JSON.parse(token) as string;
+  } catch {
+    return undefined;
+  }
+}
+
+function splice(text: string, edits: readonly Token[]): string {
+  let result = '';
+  let position = 0;
+  for (const { start, end, replacement } of edits) {
+    result += text.slice(position, start) + JSON.stringify(replacement);
+    position = end;
+  }
+  return result + text.slice(position);
+}

@@ -1,0 +1,141 @@
+import isCreditCardModule from 'validator/lib/isCreditCard.js';
+import isEanModule from 'validator/lib/isEAN.js';
+import isLuhnNumberModule from 'validator/lib/isLuhnNumber.js';
+import { endOf, type Finding, leadIn, matchFrom } from './finding.js';
+
+const isCreditCard = isCreditCardModule.default;
+const isEan = isEanModule.default;
+const isLuhnNumber = isLuhnNumberModule.default;
+
+const DIGIT = '[0-9０-９]';
+const DASHES = '\\-\u2010-\u2015\u2212\uFF0D';
+const SPACES = ' \\t\u00A0\u00AD\u2002-\u200D\u202F\u2060\u3000';
+const GAP = `(?:[${SPACES}]{0,2}(?:[${DASHES}._\u00B7\uFF0E+]|\\r?\\n)[${SPACES}]?|[${SPACES}]{1,3}|%20|&nbsp;)`;
+
+/** A pattern for whole groups of digits of these lengths. */
+function groups(...lengths: (number | string)[]): string {
+  return `${lengths.map((length) => `${DIGIT}{${length}}`).join(GAP)}(?!${DIGIT})`;
+}
+
+const SSN = groups(3, 2, 4);
+/** Longest first: nineteen digits are one card if they pass, and otherwise perhaps a card and its CVV. */
+const CARD_LAYOUTS = [
+  groups('12,19'),
+  groups(4, 4, 4, '1,4'),
+  groups(4, 4, 4, 4, 3),
+  groups(4, 6, '4,5'),
+  groups(4, 3, 3, 3),
+  groups(8, 8),
+  groups(6, '10,13'),
+].map((layout) => new RegExp(layout, 'y'));
+const SSN_LAYOUT = new RegExp(`${SSN}|${groups(9)}`, 'y');
+
+/** The start of any layout. It rules out dates, times and amounts without leaving the regex engine. */
+const CANDIDATE = new RegExp(
+  `${DIGIT}{3}(?<=(?:^|[^0-9０-９]|%20|%3[ADad]|%22)...)` +
+    `(?:${DIGIT}{6}|${GAP}${groups(2, 4)}|${DIGIT}${GAP}${DIGIT}{3,6}${GAP}${DIGIT}{3}|${DIGIT}{3,5}${GAP}${DIGIT}{8})`,
+  'g',
+);
+
+/** Issuers' ranges at the lengths in use today. Other lengths are far more often ids than cards. */
+const COMMON_CARD = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12}|4\d{12})$/;
+/** Mir, and Discover's 644 to 649, which `validator` does not know. */
+const NEWER_ISSUER = /^(?:220[0-4]|64[4-9]\d)\d{12}$/;
+
+const CARD_WORD =
+  /(?:(?<![a-z])(?:cc|ccn|pan|cb|visa|amex|jcb|diners|discover|maestro|unionpay)(?![a-z])|(?<!dis|wild)card|ccnum|karte|carte|tarjeta|カード)[^\d]{0,24}$/i;
+const SSN_WORD = /(?:(?<![a-z])(?:[Ss][Ss][Nn]|SS ?#|[Ss]ocial|SOCIAL|I?TIN\b)|Ssn|SSN|Social)(?!ame)[^\d]{0,32}$/;
+const ID_LABEL =
+  /(?:(?<![a-z])(?:id|order|invoice|tracking|serial|sku|part|imei|ean|isbn|txn|transaction|ticket|timestamp|ts|nonce|seed|cursor)s?(?:[ _-]?(?:number|num|no|code))?)[\\"' .:=#[]{0,6}$/i;
+const CAMEL_ID_LABEL = /[a-z]I[dD]s?[\\"' :=[]{1,6}$/;
+
+/** Part of a longer word, id or decimal. An escape such as `\n` or `%20` only looks like one. */
+const JOINED_BEFORE = /(?:[A-Za-z\d][_-]?|\d\.)$/;
+const ESCAPE_BEFORE = /(?:\\[nrt]|%[\dA-Fa-f]{2})$/;
+const JOINED_AFTER = /^(?:[A-Za-z]|[_-][A-Za-z\d]|\.\d)/;
+const CARD_DETAILS_AFTER = /^(?:[_.-]?(?:exp|cv[vc])|[.-](?:\d{3,4}|\d\d[/-]\d{2,4})(?![\w-]))/i;
+/** More groups of four make it an IBAN, a parcel number or a row of a table. A year does not. */
+const GROUP_BEFORE = /(?:(?<![\d/-])(?!20[2-4]\d)\d{4}|\b[A-Z]{2}\d\d(?: [A-Z]{4})?) $/;
+const GROUPS_AFTER = /^(?: \d{4}){3}/;
+
+/** Finds payment cards and US Social Security numbers. */
+export function findNumbers(text: string, key: string | undefined, found: Finding[]): void {
+  let previousEnd = -1;
+  for (let match = matchFrom(CANDIDATE, text, 0); match; ) {
+    const start = match.index;
+    const finding = cardAt(text, start, key, previousEnd) ?? ssnAt(text, start, key, previousEnd);
+    if (finding) {
+      found.push(finding);
+      previousEnd = finding.end;
+    }
+    match = matchFrom(CANDIDATE, text, finding?.end ?? start + 3);
+  }
+}
+
+function digitsOf(written: string): string {
+  if (!/\D/.test(written)) return written;
+  return written.normalize('NFKC').replace(/%20|\D/g, '');
+}
+
+function isJoinedBefore(before: string): boolean {
+  const last = before.slice(-3);
+  return JOINED_BEFORE.test(last) && !ESCAPE_BEFORE.test(last);
+}
+
+function isLabelledAsId(before: string): boolean {
+  return ID_LABEL.test(before) || CAMEL_ID_LABEL.test(before);
+}
+
+function isCommonCard(digits: string): boolean {
+  if (!COMMON_CARD.test(digits) || (digits.length === 13 && isEan(digits))) return false;
+  return isCreditCard(digits) || (NEWER_ISSUER.test(digits) && isLuhnNumber(digits));
+}
+
+function cardAt(text: string, start: number, key: string | undefined, previousEnd: number): Finding | undefined {
+  if (!/[2-68２-６８]/.test(text.charAt(start))) return undefined;
+  for (const layout of CARD_LAYOUTS) {
+    const match = matchFrom(layout, text, start);
+    if (!match) continue;
+    const digits = digitsOf(match[0]);
+    if (!isLuhnNumber(digits)) continue;
+
+    const end = endOf(match);
+    const before = leadIn(text, start, key);
+    const after = text.slice(end, end + 24);
+    if (JOINED_AFTER.test(after) && !CARD_DETAILS_AFTER.test(after)) continue;
+    const common = isCommonCard(digits);
+    const named = CARD_WORD.test(before) && (common || (digits.length > 12 && !isLabelledAsId(before)));
+    if (named && !digits.startsWith('20')) return { start, end, kind: 'card' };
+
+    const follows = previousEnd >= 0 && start - previousEnd <= 1;
+    if (!follows && isJoinedBefore(before)) continue;
+    if (digits.length === match[0].length) {
+      if (common && !isLabelledAsId(before)) return { start, end, kind: 'card' };
+    } else if (common || (digits.length === 19 && isCreditCard(digits))) {
+      const inLongerRun =
+        GROUP_BEFORE.test(before) || (GROUPS_AFTER.test(after) && !isCommonCard(digitsOf(after.slice(0, 20))));
+      if (follows || !inLongerRun) return { start, end, kind: 'card' };
+    }
+  }
+  return undefined;
+}
+
+const ISSUED_SSN = /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/;
+const EVEN_GAPS = /^.{3}([^\n+_]).{2}\1.{4}$/;
+
+function ssnAt(text: string, start: number, key: string | undefined, previousEnd: number): Finding | undefined {
+  const match = matchFrom(SSN_LAYOUT, text, start);
+  if (!match) return undefined;
+  const end = endOf(match);
+  const before = leadIn(text, start, key);
+  const after = text.slice(end, end + 2);
+  if (JOINED_AFTER.test(after)) return undefined;
+  if (SSN_WORD.test(before)) return { start, end, kind: 'ssn' };
+
+  const gap = EVEN_GAPS.exec(match[0])?.[1];
+  if (gap === undefined || !ISSUED_SSN.test(digitsOf(match[0]))) return undefined;
+  if (isJoinedBefore(before) || ID_LABEL.test(before.replace(/\bids?\b/i, ''))) return undefined;
+  // With spaces, it may be three numbers of a row, or the end of a phone number.
+  const inRow = /\s/.test(gap) && ((/[\d+)]\s?$/.test(before) && start - previousEnd > 1) || /^\s\d/.test(after));
+  return inRow ? undefined : { start, end, kind: 'ssn' };
+}

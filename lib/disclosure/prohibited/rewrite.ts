@@ -1,0 +1,115 @@
+import { RelayError } from '../../errors.js';
+import type { Withheld } from '../../wire/envelope.js';
+import { WIRE_LIMITS } from '../../wire/limits.js';
+import { formatPath, isPlainObject, type Path } from '../../wire/value.js';
+import { distinctNames, isPairValue, mayBeJson, PAIR_NAMES, rewriteJson } from './json-text.js';
+
+export type Edit = (text: string, key: string | undefined) => { text: string; reasons: string[] } | undefined;
+
+/** JSON within JSON is decoded this many times. Each level reads the text again, so deeper ones are plain text. */
+const JSON_LEVELS = 8;
+
+/**
+ * Offers every string, number and key of a value to `edit`, with the name of the property that holds it. Nothing is
+ * mutated, and whatever holds no edit is returned by identity.
+ */
+export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withheld: Withheld[] } {
+  const withheld: Withheld[] = [];
+  const here = [...path];
+  const reasons: string[] = [];
+
+  function editPlain(text: string, key: string | undefined): string | undefined {
+    const edited = edit(text, key);
+    if (edited) reasons.push(...edited.reasons);
+    return edited?.text;
+  }
+
+  function editJson(text: string, key: string | undefined, level: number): string | undefined {
+    const known = reasons.length;
+    const json = rewriteJson(text, key, (inner, innerKey) => editText(inner, innerKey, level + 1));
+    if (json === undefined) reasons.length = known;
+    return json;
+  }
+
+  function editText(text: string, key: string | undefined, level: number): string | undefined {
+    if (level === JSON_LEVELS || !mayBeJson(text)) return editPlain(text, key);
+    const json = editJson(text, key, level);
+    if (json !== undefined) return json === text ? undefined : json;
+    const plain = editPlain(text, key);
+    // An edit can remove the very thing that kept the text from being JSON.
+    return plain === undefined ? undefined : (editJson(plain, key, level) ?? plain);
+  }
+
+  function listReasons(): void {
+    if (reasons.length === 0) return;
+    const at = formatPath(here);
+    for (const reason of new Set(reasons.splice(0))) withheld.push({ path: at, reason });
+  }
+
+  function visit(node: unknown, key: string | undefined): unknown {
+    if (typeof node === 'string' || typeof node === 'number' || typeof node === 'bigint') {
+      const edited = editText(String(node), key, 0);
+      listReasons();
+      return edited ?? node;
+    }
+    if (Array.isArray(node)) return visitArray(node, key);
+    return isPlainObject(node) ? visitObject(node) : node;
+  }
+
+  function enter(step: string | number): void {
+    if (here.push(step) <= path.length + 2 * WIRE_LIMITS.depth) return;
+    throw new RelayError(
+      'content.unsupported',
+      `${formatPath(here.slice(0, path.length + 1))} is circular or nested more than ${WIRE_LIMITS.depth} deep. Flatten it.`,
+    );
+  }
+
+  function visitArray(items: readonly unknown[], key: string | undefined): readonly unknown[] {
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < items.length; index++) {
+      enter(index);
+      const item = visit(items[index], key);
+      here.pop();
+      if (Object.is(item, items[index])) continue;
+      copy ??= [...items];
+      copy[index] = item;
+    }
+    return copy ?? items;
+  }
+
+  function visitObject(object: Record<string, unknown>): Record<string, unknown> {
+    const keys = Object.keys(object);
+    let entries: [string, unknown][] | undefined;
+    let distinct: ((wanted: string) => string) | undefined;
+    keys.forEach((key, index) => {
+      let name = editText(key, undefined, 0) ?? key;
+      if (name !== key) {
+        distinct ??= distinctNames(keys);
+        name = distinct(name);
+      }
+      enter(name);
+      listReasons();
+      const before = object[key];
+      const after = visit(before, isPairValue(key) ? (pairName(object) ?? key) : key);
+      here.pop();
+      if (name === key && Object.is(after, before)) return;
+      entries ??= Object.entries(object);
+      entries[index] = [name, after];
+    });
+    // Unlike assignment, fromEntries makes `__proto__` an ordinary property.
+    return entries ? Object.fromEntries(entries) : object;
+  }
+
+  const holder = path.findLast((step) => typeof step === 'string');
+  const rewritten = visit(value, holder) as T;
+  return { value: rewritten, withheld: withheld.length > 1 ? withoutRepeats(withheld) : withheld };
+}
+
+function pairName(object: Record<string, unknown>): string | undefined {
+  return PAIR_NAMES.map((key) => object[key]).find((name) => typeof name === 'string');
+}
+
+/** A key and its value share a path, and may share a reason. */
+function withoutRepeats(withheld: readonly Withheld[]): Withheld[] {
+  return [...new Map(withheld.map((entry) => [`${entry.reason} ${entry.path}`, entry])).values()];
+}
