@@ -1,10 +1,13 @@
 import type { ProhibitedPolicy } from '../../policy/policy.js';
 import type { Withheld } from '../../wire/envelope.js';
 import type { Path } from '../../wire/value.js';
+import { findCommandPasswords } from './commands.js';
 import { type Detector, type Finding, markerOf } from './finding.js';
 import { findIssuedCredentials, findPrivateKeys, findUrlPasswords } from './formats.js';
+import { findNamedSecrets } from './named.js';
 import { findNumbers } from './numbers.js';
 import { patternDetector } from './patterns.js';
+import { findEmails, findIbans, findPhones } from './personal.js';
 import { type Edit, rewrite } from './rewrite.js';
 
 export { patternProblem } from './patterns.js';
@@ -26,13 +29,18 @@ export function scrub<T>(value: T, path: Path, prohibited: ProhibitedPolicy): { 
 }
 
 /** Where two find the same stretch, the earlier one names it. */
-function detectorsOf({ patterns }: ProhibitedPolicy): Detector[] {
+function detectorsOf({ emails, phones, ibans, patterns }: ProhibitedPolicy): Detector[] {
   const kinds = [...KINDS, ...Object.keys(patterns)];
   return [
     findPrivateKeys,
     findIssuedCredentials,
     findNumbers,
     findUrlPasswords,
+    findCommandPasswords,
+    findNamedSecrets,
+    ...(emails ? [findEmails] : []),
+    ...(phones ? [findPhones] : []),
+    ...(ibans ? [findIbans] : []),
     ...Object.entries(patterns).map(([kind, pattern]) => patternDetector(kind, pattern, kinds)),
   ];
 }

@@ -10,8 +10,8 @@ export interface SecretName {
 }
 
 /** Every secret's name holds one of these. */
-export const NAME_HINT = 'pass|pwd|secret|token|key|auth|cookie|credential|bearer|pin|sig=|signature=';
-const HAS_HINT = new RegExp(`${NAME_HINT}|^pw$`, 'i');
+export const NAME_HINT = 'pass|pwd|secret|token|key|auth|cookie|credential|bearer|pin\\b|sig(?:nature)?(?==)';
+const HAS_HINT = new RegExp(`${NAME_HINT}|pin[_ -]?(?:code|number)|^pw$`, 'i');
 
 const SUFFIX =
   /(?: (?:\d+|value|confirm|confirmation|again|plain|plaintext|raw|b64|base64|hex|pem|string|prod|production|dev|staging|test|live|old|new))+$/;

@@ -1,0 +1,30 @@
+import { endOf, type Finding, matchFrom } from './finding.js';
+import { isPlaceholder } from './secret-values.js';
+
+const LINE = '(?:[^\\n|;&]|\\\\\\n){0,300}?';
+const WORD = `(?:'([^'\\n]{1,128})'|"([^"\\n]{1,128})"|([^\\s'"\`\\\\-][^\\s'"\`\\\\]{0,127}))`;
+
+/** Programs and statements that take a password without calling it one. Each pattern ends where the password starts. */
+const COMMANDS: Readonly<Record<string, string>> = {
+  'curl ': `(?:${LINE} )?(?:-u ?|--user[ =])["']?[^\\s:"']{1,128}:`,
+  mysql: `(?:dump|admin)?${LINE} -p`,
+  'sshpass ': '-p ?',
+  'redis-cli': `${LINE} -a `,
+  'docker login': `${LINE} -p `,
+  'IDENTIFIED ': `(?:WITH \\w{1,40} )?BY (?=['"])`,
+  'identified by ': `(?=['"])`,
+};
+
+const PROGRAM = new RegExp(Object.keys(COMMANDS).join('|'), 'g');
+const ARGUMENTS = new Map(Object.entries(COMMANDS).map(([name, flags]) => [name, new RegExp(flags + WORD, 'y')]));
+
+export function findCommandPasswords(text: string, _key: string | undefined, found: Finding[]): void {
+  for (let program = matchFrom(PROGRAM, text, 0); program; program = matchFrom(PROGRAM, text, endOf(program))) {
+    const pattern = ARGUMENTS.get(program[0]);
+    const match = pattern && matchFrom(pattern, text, endOf(program));
+    const password = match?.[1] ?? match?.[2] ?? match?.[3];
+    if (!match || password === undefined || isPlaceholder(password)) continue;
+    const end = endOf(match) - (match[3] === undefined ? 1 : 0);
+    found.push({ start: end - password.length, end, kind: 'password' });
+  }
+}

@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { patternProblem, scrub } from '../../lib/disclosure/prohibited/index.js';
+import type { ProhibitedPolicy } from '../../lib/policy/policy.js';
+import { HARMLESS, HARMLESS_FIELDS, PERSONAL, PROHIBITED, PROHIBITED_FIELDS } from './prohibited-cases.js';
+
+const DEFAULTS: ProhibitedPolicy = { emails: false, phones: false, ibans: false, patterns: {} };
+const EVERYTHING: ProhibitedPolicy = { emails: true, phones: true, ibans: true, patterns: { badge: 'EMP-\\d{5}' } };
+
+const clean = <T>(value: T, policy = DEFAULTS) => scrub(value, ['context'], policy).value;
+const written = (sample: string) => sample.replace(/[«»]/g, '');
+const redacted = (sample: string, kind: string) => sample.replace(/«[^»]*»/g, `[redacted:${kind}]`);
+const casesOf = (table: Record<string, string[]>) =>
+  Object.entries(table).flatMap(([kind, samples]) => samples.map((sample) => [kind, sample] as const));
+
+describe('prohibited data', () => {
+  it.each(casesOf(PROHIBITED))('removes a %s, and only that, from %j', (kind, sample) => {
+    expect(scrub(written(sample), ['task'], DEFAULTS)).toEqual({
+      value: redacted(sample, kind),
+      withheld: [{ path: 'task', reason: `prohibited:${kind}` }],
+    });
+  });
+
+  it.each(PROHIBITED_FIELDS)('removes the value of %s', (key, value, kind) => {
+    const expected = { [key]: `[redacted:${kind}]` };
+    expect(clean({ [key]: value })).toEqual(expected);
+    expect(clean(JSON.stringify({ [key]: value }))).toBe(JSON.stringify(expected));
+  });
+
+  it('reads a name and value pair as one property', () => {
+    const pair = { name: 'DB_PASSWORD', value: 'swordfish' };
+    expect(clean([pair])).toEqual([{ ...pair, value: '[redacted:password]' }]);
+    expect(clean(JSON.stringify(pair))).not.toContain('swordfish');
+  });
+
+  it('finds every case inside a tool result that is JSON, and leaves it valid', () => {
+    for (const [kind, sample] of casesOf(PROHIBITED)) {
+      expect(JSON.parse(clean(JSON.stringify({ output: written(sample) })))).toEqual({ output: redacted(sample, kind) });
+    }
+  });
+
+  it.each(casesOf(PERSONAL))('removes a %s from %j only if the policy asks', (kind, sample) => {
+    expect(clean(written(sample), EVERYTHING)).toBe(redacted(sample, kind));
+    expect(clean(written(sample))).toBe(written(sample));
+  });
+});
+
+describe('harmless data', () => {
+  it.each(HARMLESS)('leaves %j alone', (text) => {
+    expect(scrub(text, [], EVERYTHING)).toEqual({ value: text, withheld: [] });
+  });
+
+  it.each(HARMLESS_FIELDS)('leaves %s: %j alone', (key, value) => {
+    const params = { [key]: value };
+    expect(clean(params, EVERYTHING)).toBe(params);
+  });
+});
+
+describe("a policy's own patterns", () => {
+  const only = (pattern: string) => ({ ...DEFAULTS, patterns: { own: pattern } });
+
+  it('are listed under their name', () => {
+    expect(scrub({ note: 'ask EMP-12345' }, ['context'], EVERYTHING)).toEqual({
+      value: { note: 'ask [redacted:badge]' },
+      withheld: [{ path: 'context.note', reason: 'prohibited:badge' }],
+    });
+  });
+
+  it('never match a marker', () => {
+    expect(clean('abcdefgh 4111111111111111', only('[a-z]{8}'))).toBe('[redacted:own] [redacted:card]');
+  });
+
+  it('find a long match after many short ones', () => {
+    const text = `${'<a> '.repeat(100)}<${'b'.repeat(5000)}> end`;
+    expect(clean(text, only('<\\w+>'))).toBe(`${'[redacted:own] '.repeat(101)}end`);
+  });
+
+  it('are refused if they are not RE2 or match empty text', () => {
+    expect(patternProblem('EMP-\\d{5}')).toBeUndefined();
+    expect(patternProblem('(a)\\1')).toMatch(/not RE2/);
+    expect(patternProblem('[a-')).toMatch(/not RE2/);
+    expect(patternProblem('x*')).toMatch(/empty/);
+  });
+});
+
+describe('any input', () => {
+  it('is unchanged by a second scrub', () => {
+    const samples = [...casesOf({ ...PROHIBITED, ...PERSONAL }).map(([, sample]) => written(sample)), ...HARMLESS];
+    const glue = ['', ' ', '\n', '"', '=', ':', '-', '\\', '{"a":"', '"}', 'password', 'token', 'EMP-12345'];
+    const text = fc
+      .array(fc.oneof(fc.constantFrom(...samples), fc.constantFrom(...glue)), { maxLength: 6 })
+      .map((parts) => parts.join(''));
+    const record = fc.dictionary(fc.oneof(text, fc.constantFrom('password', 'name', 'value')), text, { maxKeys: 3 });
+    fc.assert(
+      fc.property(fc.oneof(text, record, record.map((value) => JSON.stringify(value))), (value) => {
+        const once = clean(value, EVERYTHING);
+        expect(scrub(once, [], EVERYTHING)).toEqual({ value: once, withheld: [] });
+      }),
+      { seed: 4, numRuns: 3000 },
+    );
+  });
+
+  it.each([
+    ['password=', 'a1'],
+    ['Authorization: Bearer ', 'a1'],
+    [`${'gh'}p_`, 'a1'],
+    ['eyJ', 'a'],
+    ['', '4'],
+    ['["', 'a'],
+  ])('is scanned to its end when %j starts a run of 32 MiB', (start, unit) => {
+    const text = `${start}${unit.repeat(2 ** 25 / unit.length)} or 4111 1111 1111 1111`;
+    expect(clean(text).slice(-19)).toBe(' or [redacted:card]');
+  });
+});
