@@ -1,0 +1,36 @@
+import { createPrivateKey, createPublicKey, type KeyObject, sign } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { Clock } from '../../clock.js';
+import type { Backend, Signer } from '../ports.js';
+import { Database } from './database.js';
+import { LocalObjects } from './objects.js';
+import { IN_MEMORY } from './open.js';
+import { LocalQueues } from './queues.js';
+import { Wakeups } from './wakeups.js';
+
+function storedSigner(database: Database): Signer {
+  const rootKey = (): KeyObject =>
+    database.read('store.unavailable', () =>
+      createPrivateKey(database.row<{ pem: string }>('SELECT pem FROM root_key')?.pem ?? ''),
+    );
+  return {
+    publicKey: async () => createPublicKey(rootKey()),
+    sign: async (message) => sign('sha256', message, { key: rootKey(), dsaEncoding: 'ieee-p1363' }),
+  };
+}
+
+/** The embedded store, in a SQLite file that several processes may share, or in `:memory:`. */
+export function openLocal(path: string, { clock }: { clock: Clock }): Backend {
+  const database = new Database(path === IN_MEMORY ? path : resolve(path));
+  const wakeups = new Wakeups(database, clock);
+  return {
+    kind: 'embedded',
+    objects: new LocalObjects(database, wakeups),
+    queues: new LocalQueues(database, wakeups, clock),
+    signer: storedSigner(database),
+    async close(): Promise<void> {
+      wakeups.close();
+      database.close();
+    },
+  };
+}

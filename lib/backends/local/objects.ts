@@ -1,0 +1,218 @@
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { sha256 } from '../../wire/digest.js';
+import type { Creation, Objects, StoredObject, Written } from '../ports.js';
+import { erasedError, tooLargeError } from '../refusals.js';
+import { checkedChunks, type UploadSource } from '../upload.js';
+import type { Database } from './database.js';
+import type { Wakeups } from './wakeups.js';
+
+const FAULT = 'store.unavailable';
+const PAGE_KEYS = 1_000;
+
+interface Version {
+  id: number;
+  version: string;
+  size: number;
+  sha256: string;
+}
+
+const lastKeyUnder = (prefix: string): string => `${prefix}\u{10FFFF}`;
+
+/** A versioned bucket. */
+export class LocalObjects implements Objects {
+  constructor(
+    private readonly database: Database,
+    private readonly wakeups: Wakeups,
+  ) {}
+
+  async create(key: string, body: Buffer): Promise<Creation> {
+    const digest = sha256(body);
+    const creation = await this.database.write(FAULT, (): Creation => {
+      const found = this.find(key);
+      if (found?.sha256 === digest) return { created: true, version: found.version };
+      const existing = found && this.load(found);
+      if (existing) return { created: false, existing };
+      const { id, version } = this.insert(key, 'current', body.length, digest);
+      this.append(id, body);
+      return { created: true, version, requestId: randomUUID() };
+    });
+    this.wakeups.wake('key', key);
+    return creation;
+  }
+
+  async get(key: string, options: { version?: string; maxBytes?: number } = {}): Promise<StoredObject | undefined> {
+    return this.read(key, options);
+  }
+
+  async watch(key: string, { signal }: { signal: AbortSignal }): Promise<StoredObject | undefined> {
+    while (!signal.aborted) {
+      // Nothing is awaited between looking and waiting, so no write can slip between them.
+      const object = this.read(key, {});
+      if (object) return object;
+      await this.wakeups.wait('key', key, signal);
+      if (this.database.closed) break;
+    }
+    return undefined;
+  }
+
+  async *list(prefix: string, after = ''): AsyncIterable<string> {
+    for (let last = after; ; ) {
+      const page = this.database.read(FAULT, () =>
+        this.database.rows<{ key: string }>(
+          `SELECT key FROM objects WHERE key BETWEEN max(?1, ?2) AND ?3 AND key <> ?2 AND state = 'current'
+           ORDER BY key LIMIT ${PAGE_KEYS}`,
+          prefix,
+          last,
+          lastKeyUnder(prefix),
+        ),
+      );
+      for (const { key } of page) {
+        last = key;
+        yield key;
+      }
+      if (page.length < PAGE_KEYS) return;
+      await nextTurn();
+    }
+  }
+
+  remove(key: string): Promise<void> {
+    return this.database.write(FAULT, () => this.hide(key));
+  }
+
+  purge(prefix: string): Promise<string[]> {
+    return this.eraseBetween(prefix, lastKeyUnder(prefix));
+  }
+
+  async destroy(key: string): Promise<number> {
+    return (await this.eraseBetween(key, key)).length;
+  }
+
+  async upload(key: string, source: UploadSource): Promise<Written> {
+    const { database } = this;
+    const { id, version } = await database.write(FAULT, () =>
+      this.insert(key, 'uploading', source.size, source.sha256),
+    );
+    try {
+      for await (const chunk of checkedChunks(key, source)) {
+        if (!(await database.write(FAULT, () => this.append(id, chunk)))) throw erasedError(key);
+      }
+      if (!(await database.write(FAULT, () => this.publish(key, id)))) throw erasedError(key);
+    } catch (error) {
+      // Should this fail too, the chunks stay unreadable under their key, where an erasure finds them.
+      await database.write(FAULT, () => this.erase(id)).catch(() => undefined);
+      throw error;
+    }
+    this.wakeups.wake('key', key);
+    return { version, requestId: randomUUID() };
+  }
+
+  async download(key: string, version: string): Promise<Readable | undefined> {
+    const found = this.database.read(FAULT, () => this.find(key, version));
+    return found && Readable.from(this.chunksOf(key, found), { objectMode: false });
+  }
+
+  async stat(key: string, version: string): Promise<{ size: number; sha256?: string } | undefined> {
+    const found = this.database.read(FAULT, () => this.find(key, version));
+    return found && { size: found.size, sha256: found.sha256 };
+  }
+
+  private read(key: string, { version, maxBytes }: { version?: string; maxBytes?: number }): StoredObject | undefined {
+    const found = this.database.read(FAULT, () => this.find(key, version));
+    if (found && maxBytes !== undefined && found.size > maxBytes) throw tooLargeError(key, found.size, maxBytes);
+    return found && this.database.read(FAULT, () => this.load(found));
+  }
+
+  private find(key: string, version?: string): Version | undefined {
+    const select = 'SELECT id, version, size, sha256 FROM objects WHERE key = ?';
+    return version === undefined
+      ? this.database.row(`${select} AND state = 'current'`, key)
+      : this.database.row(`${select} AND version = ? AND state <> 'uploading'`, key, version);
+  }
+
+  /** Undefined if another process has just erased it. */
+  private load({ id, version, size }: Version): StoredObject | undefined {
+    const chunks: Buffer[] = [];
+    let loaded = 0;
+    for (let last = 0; loaded < size; ) {
+      const chunk = this.chunkAfter(id, last);
+      if (!chunk) return undefined;
+      chunks.push(chunk.bytes);
+      loaded += chunk.bytes.length;
+      last = chunk.id;
+    }
+    const body = chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
+    return { body, version, requestId: randomUUID() };
+  }
+
+  private async *chunksOf(key: string, { id, size }: Version): AsyncGenerator<Buffer> {
+    for (let last = 0, sent = 0; sent < size; ) {
+      const chunk = this.database.read(FAULT, () => this.chunkAfter(id, last));
+      if (!chunk) throw erasedError(key);
+      sent += chunk.bytes.length;
+      last = chunk.id;
+      yield chunk.bytes;
+      await nextTurn();
+    }
+  }
+
+  private chunkAfter(object: number, last: number): { id: number; bytes: Buffer } | undefined {
+    return this.database.row(
+      'SELECT id, bytes FROM chunks WHERE object = ? AND id > ? ORDER BY id LIMIT 1',
+      object,
+      last,
+    );
+  }
+
+  private insert(key: string, state: 'current' | 'uploading', size: number, digest: string): Version {
+    const version = randomUUID();
+    const { lastInsertRowid } = this.database.run(
+      'INSERT INTO objects (key, version, state, size, sha256) VALUES (?, ?, ?, ?, ?)',
+      key,
+      version,
+      state,
+      size,
+      digest,
+    );
+    return { id: Number(lastInsertRowid), version, size, sha256: digest };
+  }
+
+  /** False if the object has been erased. */
+  private append(id: number, bytes: Buffer): boolean {
+    const sql = 'INSERT INTO chunks (object, bytes) SELECT id, ? FROM objects WHERE id = ?';
+    return this.database.run(sql, bytes, id).changes > 0;
+  }
+
+  /** False if the object has been erased. */
+  private publish(key: string, id: number): boolean {
+    if (!this.database.row('SELECT 1 FROM objects WHERE id = ?', id)) return false;
+    this.hide(key);
+    this.database.run(`UPDATE objects SET state = 'current' WHERE id = ?`, id);
+    return true;
+  }
+
+  private hide(key: string): void {
+    this.database.run(`UPDATE objects SET state = 'hidden' WHERE key = ? AND state = 'current'`, key);
+  }
+
+  private erase(id: number): void {
+    this.database.run(`UPDATE chunks SET object = 0, bytes = x'' WHERE object = ?`, id);
+    this.database.run('DELETE FROM objects WHERE id = ?', id);
+  }
+
+  private async eraseBetween(firstKey: string, lastKey: string): Promise<string[]> {
+    const versions = await this.database.write(FAULT, () => {
+      const found = this.database.rows<{ id: number; key: string; state: string }>(
+        'SELECT id, key, state FROM objects WHERE key BETWEEN ? AND ? ORDER BY key',
+        firstKey,
+        lastKey,
+      );
+      for (const { id } of found) this.erase(id);
+      return found;
+    });
+    // Also when nothing was found: an earlier erasure may have died just before this step.
+    await this.database.emptyWal();
+    return versions.filter(({ state }) => state !== 'uploading').map(({ key }) => key);
+  }
+}

@@ -1,0 +1,182 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Clock } from '../../clock.js';
+import type { QueueName } from '../../wire/keys.js';
+import { isFifo } from '../connection.js';
+import {
+  BATCH_SIZE,
+  type Depth,
+  type EntryResult,
+  LONGEST_DELAY_MS,
+  MAX_RECEIVES,
+  type Message,
+  type Outgoing,
+  type Queues,
+} from '../ports.js';
+import { checkBatchSize } from '../refusals.js';
+import type { Database } from './database.js';
+import { MessageTable, type StoredMessage } from './messages.js';
+import type { Wakeups } from './wakeups.js';
+
+const FAULT = 'queue.unavailable';
+const DEDUPLICATION_MS = 5 * 60_000;
+const RETENTION_MS = 14 * 24 * 3_600_000;
+const LONGEST_LEASE_MS = 12 * 3_600_000;
+const SWEEP_EVERY_MS = 60_000;
+const LONGEST_BODY_BYTES = 1024 * 1024;
+const ID_PATTERN = /^[!-~]{1,128}$/;
+const BODY_PATTERN = /^[\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]+$/u;
+
+const OK: EntryResult = { ok: true };
+const refused = (code: string): EntryResult => ({ ok: false, retryable: false, code });
+
+function deadLetterQueueOf(queue: QueueName): QueueName | undefined {
+  if (queue === 'timers') return 'failed-timers';
+  return queue.includes('/') ? 'failed' : undefined;
+}
+
+/** What SQS would refuse is refused here too, so that it shows before the first deployment. */
+function refusalOf(queue: QueueName, { body, group, dedupe, delayMs = 0 }: Outgoing): EntryResult | undefined {
+  if (!BODY_PATTERN.test(body)) return refused('InvalidMessageContents');
+  const isValid =
+    Buffer.byteLength(body) <= LONGEST_BODY_BYTES &&
+    (!isFifo(queue) || (ID_PATTERN.test(group) && ID_PATTERN.test(dedupe))) &&
+    (queue !== 'timers' || delayMs <= LONGEST_DELAY_MS);
+  return isValid ? undefined : refused('InvalidParameterValue');
+}
+
+/** SQS queues, each of which exists from its first use. */
+export class LocalQueues implements Queues {
+  private readonly messages: MessageTable;
+  private sweptAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly database: Database,
+    private readonly wakeups: Wakeups,
+    private readonly clock: Clock,
+  ) {
+    this.messages = new MessageTable(database);
+  }
+
+  send(queue: QueueName, messages: readonly Outgoing[]): Promise<EntryResult[]> {
+    return this.batch(queue, messages, (message, now) => refusalOf(queue, message) ?? this.accept(queue, message, now));
+  }
+
+  async receive(
+    queue: QueueName,
+    { max, waitMs, leaseMs, signal }: { max: number; waitMs: number; leaseMs: number; signal: AbortSignal },
+  ): Promise<Message[]> {
+    const deadline = this.clock.now() + waitMs;
+    const limit = Math.min(max, BATCH_SIZE);
+    while (!signal.aborted && limit > 0) {
+      // Reading first keeps an idle receiver from taking the file's write lock.
+      const readyAt = this.database.read(FAULT, () => this.messages.nextReadyAt(queue));
+      const now = this.clock.now();
+      if (readyAt <= now) {
+        const taken = await this.change((at) =>
+          signal.aborted || this.database.closed ? [] : this.take(queue, limit, leaseMs, at),
+        );
+        if (taken.length > 0) return taken;
+      } else if (now < deadline) {
+        await this.wakeups.wait('queue', queue, signal, Math.min(readyAt, deadline) - now);
+      } else break;
+      if (this.database.closed) break;
+    }
+    // A caller that polls in a loop must not starve the event loop.
+    await nextTurn();
+    return [];
+  }
+
+  remove(queue: QueueName, receipts: readonly string[]): Promise<EntryResult[]> {
+    return this.batch(queue, receipts, (receipt, now) => {
+      const message = this.messages.leasedWith(queue, receipt, now);
+      if (!message) return refused('ReceiptHandleIsInvalid');
+      this.messages.delete(message);
+      this.messages.markReady(queue, message.group);
+      return OK;
+    });
+  }
+
+  lease(queue: QueueName, leases: readonly { receipt: string; ms: number }[]): Promise<EntryResult[]> {
+    return this.batch(queue, leases, ({ receipt, ms }, now) => {
+      const message = this.messages.leasedWith(queue, receipt, now);
+      if (!message) return refused('ReceiptHandleIsInvalid');
+      if (!(now + ms <= message.receivedAt + LONGEST_LEASE_MS)) return refused('InvalidParameterValue');
+      this.messages.hideUntil(message, now + ms);
+      this.messages.markReady(queue, message.group);
+      return OK;
+    });
+  }
+
+  async depth(queue: QueueName): Promise<Depth> {
+    const now = this.clock.now();
+    return this.database.read(FAULT, () => this.messages.depth(queue, now, now - RETENTION_MS));
+  }
+
+  private async batch<Entry>(
+    queue: QueueName,
+    entries: readonly Entry[],
+    apply: (entry: Entry, now: number) => EntryResult,
+  ): Promise<EntryResult[]> {
+    checkBatchSize(entries.length);
+    const results = await this.change((now) => entries.map((entry) => apply(entry, now)));
+    this.wakeups.wake('queue', queue);
+    return results;
+  }
+
+  private change<Result>(work: (now: number) => Result): Promise<Result> {
+    return this.database.write(FAULT, () => {
+      const now = this.clock.now();
+      if (now - this.sweptAt >= SWEEP_EVERY_MS) this.sweep(now);
+      return work(now);
+    });
+  }
+
+  private sweep(now: number): void {
+    this.sweptAt = now;
+    this.messages.expire(now - RETENTION_MS);
+    this.database.run('DELETE FROM deduplication WHERE until <= ?', now);
+  }
+
+  private accept(queue: QueueName, { body, group, dedupe, delayMs = 0 }: Outgoing, now: number): EntryResult {
+    if (isFifo(queue) && this.isRepeat(`${queue} ${group} ${dedupe}`, now)) return OK;
+    const id = randomUUID();
+    // On a standard queue, each message is a group of its own.
+    const message = { id, body, group: isFifo(queue) ? group : id, sentAt: now, receives: 0 };
+    this.messages.append(queue, message, queue === 'timers' ? now + delayMs : now);
+    return OK;
+  }
+
+  private isRepeat(id: string, now: number): boolean {
+    const sql =
+      'INSERT INTO deduplication VALUES (?, ?) ON CONFLICT DO UPDATE SET until = excluded.until WHERE until <= ?';
+    return this.database.run(sql, id, now + DEDUPLICATION_MS, now).changes === 0;
+  }
+
+  private take(queue: QueueName, max: number, leaseMs: number, now: number): Message[] {
+    const deadLetters = deadLetterQueueOf(queue);
+    const taken: Message[] = [];
+    for (const group of this.messages.readyGroups(queue, now, max)) {
+      for (const message of this.messages.firstOf(queue, group, max - taken.length)) {
+        if (deadLetters && message.receives >= MAX_RECEIVES) {
+          this.giveUp(message, deadLetters, now);
+          continue;
+        }
+        const { id, body, sentAt, receives } = message;
+        const receipt = this.messages.receive(message, now, now + leaseMs);
+        taken.push({ id, receipt, body, sentAt, receives: receives + 1, ...(isFifo(queue) && { group }) });
+      }
+      this.messages.markReady(queue, group);
+      if (taken.length === max) break;
+    }
+    return taken;
+  }
+
+  /** As on SQS, the count of receives carries over, and retention starts again only in a FIFO queue. */
+  private giveUp(message: StoredMessage, deadLetters: QueueName, now: number): void {
+    this.messages.delete(message);
+    this.messages.append(deadLetters, isFifo(deadLetters) ? { ...message, sentAt: now } : message, now);
+    // Receivers resume only after this transaction has ended.
+    this.wakeups.wake('queue', deadLetters);
+  }
+}
