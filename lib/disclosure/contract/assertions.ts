@@ -1,0 +1,114 @@
+import { format as FORMATS, ucs2length } from '@cfworker/json-schema';
+import { RE2JS } from 're2js';
+import type { Contract } from '../../policy/policy.js';
+import { canonical } from '../../wire/digest.js';
+import { isPlainObject, own } from '../../wire/value.js';
+import { hasMarker } from '../markers.js';
+
+/** A keyword that judges a value without looking into its parts. */
+export interface Assertion {
+  holds(value: unknown): boolean;
+  /** Completes "<path> must …", from the policy's words alone. */
+  demand: string;
+}
+
+const LONGEST_FORMATTED = 8192;
+const SHOWN_CHOICES = 20;
+
+/** Linear in the text, except for a pattern with lookaround or backreferences. Throws if the pattern is malformed. */
+export function patternTest(pattern: string): (text: string) => boolean {
+  let expression: { test(text: string): boolean };
+  try {
+    expression = RE2JS.compile(RE2JS.translateRegExp(pattern));
+  } catch {
+    expression = new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
+  }
+  return (text) => expression.test(text);
+}
+
+function formatTest(name: string): ((text: string) => boolean) | undefined {
+  if (name === 'uri' || name === 'url') return (text) => URL.canParse(text);
+  const test = own(FORMATS, name);
+  return test && ((text) => text.length <= LONGEST_FORMATTED && test(text));
+}
+
+function isMultiple(value: number, step: number): boolean {
+  const times = value / step;
+  return Math.abs(times - Math.round(times)) <= 2 * Number.EPSILON * Math.abs(times);
+}
+
+/** Two items that were redacted alike may well have differed. */
+function areDistinct(items: unknown[]): boolean {
+  const texts = items.map(canonical).filter((text) => !hasMarker(text));
+  return new Set(texts).size === texts.length;
+}
+
+const keysOf = (object: Record<string, unknown>): string[] =>
+  Object.keys(object).filter((key) => object[key] !== undefined);
+
+const about =
+  <T>(applies: (value: unknown) => value is T) =>
+  (demand: string, holds: (value: T) => boolean): Assertion => ({
+    demand,
+    holds: (value) => !applies(value) || holds(value),
+  });
+const ofNumber = about((value) => typeof value === 'number');
+const ofText = about((value) => typeof value === 'string');
+const ofArray = about<unknown[]>(Array.isArray);
+const ofObject = about(isPlainObject);
+
+/** The keywords whose value is a number. */
+export const BOUNDS: Readonly<Record<string, (bound: number) => Assertion>> = {
+  minimum: (n) => ofNumber(`be at least ${n}`, (value) => value >= n),
+  maximum: (n) => ofNumber(`be at most ${n}`, (value) => value <= n),
+  exclusiveMinimum: (n) => ofNumber(`be greater than ${n}`, (value) => value > n),
+  exclusiveMaximum: (n) => ofNumber(`be less than ${n}`, (value) => value < n),
+  multipleOf: (n) => ofNumber(`be a multiple of ${n}`, (value) => isMultiple(value, n)),
+  minLength: (n) => ofText(`have at least ${n} characters`, (text) => text.length >= 2 * n || ucs2length(text) >= n),
+  maxLength: (n) => ofText(`have at most ${n} characters`, (text) => text.length <= n || ucs2length(text) <= n),
+  minItems: (n) => ofArray(`have at least ${n} items`, (items) => items.length >= n),
+  maxItems: (n) => ofArray(`have at most ${n} items`, (items) => items.length <= n),
+  minProperties: (n) => ofObject(`have at least ${n} fields`, (object) => keysOf(object).length >= n),
+  maxProperties: (n) => ofObject(`have at most ${n} fields`, (object) => keysOf(object).length <= n),
+};
+
+export function describeChoices(choices: readonly unknown[]): string {
+  const shown = choices.slice(0, SHOWN_CHOICES).map((choice) => JSON.stringify(choice));
+  if (shown.length === 1) return `be ${shown[0]}`;
+  return `be one of ${shown.join(', ')}${choices.length > shown.length ? ', …' : ''}`;
+}
+
+function choiceAssertion(choices: readonly unknown[]): Assertion {
+  const scalars = new Set(choices);
+  const composites = new Set(choices.filter((choice) => choice && typeof choice === 'object').map(canonical));
+  return {
+    demand: describeChoices(choices),
+    holds: (value) => scalars.has(value) || (composites.size > 0 && composites.has(canonical(value))),
+  };
+}
+
+/** Zod writes a pattern beside most formats, and the pattern is then the exact rule. */
+function textAssertion({ pattern, format }: Contract): Assertion | undefined {
+  const named = typeof format === 'string' ? formatTest(format) : undefined;
+  if (typeof pattern !== 'string') return named && ofText(`be a valid ${format}`, named);
+  return ofText(named ? `be a valid ${format}` : `match the pattern ${pattern}`, patternTest(pattern));
+}
+
+function dependencyAssertions({ dependentRequired }: Contract): Assertion[] {
+  return Object.entries((dependentRequired ?? {}) as Record<string, string[]>).map(([key, needed]) =>
+    ofObject(
+      `have ${needed.join(', ')} when it has ${key}`,
+      (object) => own(object, key) === undefined || needed.every((other) => own(object, other) !== undefined),
+    ),
+  );
+}
+
+export function assertionsOf(node: Contract, choices: readonly unknown[] | undefined): Assertion[] {
+  return [
+    choices && choiceAssertion(choices),
+    ...Object.entries(node).map(([keyword, bound]) => own(BOUNDS, keyword)?.(bound as number)),
+    textAssertion(node),
+    node.uniqueItems === true ? ofArray('not repeat an item', areDistinct) : undefined,
+    ...dependencyAssertions(node),
+  ].filter((assertion) => assertion !== undefined);
+}

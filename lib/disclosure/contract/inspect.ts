@@ -1,0 +1,40 @@
+import type { Contract } from '../../policy/policy.js';
+import { childrenOf, companionsOf, perObject, reachable, type Shape, shapeOf, shapesAtKey } from './shape.js';
+
+const everyShape = (contract: Contract): Shape[] =>
+  reachable([shapeOf(contract)], (shape) => [...companionsOf(shape), ...childrenOf(shape)]);
+
+const labels = perObject((contract: Contract) => new Set(everyShape(contract).flatMap((shape) => shape.labels)));
+
+export function labelsIn(contract: Contract): string[] {
+  return [...labels(contract)].sort();
+}
+
+/** The field names that a contract spells out, at any depth. They are the policy's words, and so no secret. */
+export const namesIn: (contract: Contract) => ReadonlySet<string> = perObject(
+  (contract) => new Set(everyShape(contract).flatMap(({ properties }) => [...properties.keys()])),
+);
+
+export const topLevelNames: (contract: Contract) => ReadonlySet<string> = perObject(
+  (contract) => new Set(reachable([shapeOf(contract)], companionsOf).flatMap((shape) => [...shape.properties.keys()])),
+);
+
+export const EVERY_ITEM = '[]';
+
+/** `items[].sku` is `items`, `[]`, `sku`. Undefined if the path is malformed. */
+export function groundedSteps(path: string): string[] | undefined {
+  const steps = path.match(/\[\]|[^.[\]]+/g) ?? [];
+  return steps.join('.').replaceAll(`.${EVERY_ITEM}`, EVERY_ITEM) === path && path !== '' ? steps : undefined;
+}
+
+export function groundedPathExists(contract: Contract, path: string): boolean {
+  const steps = groundedSteps(path);
+  if (!steps) return false;
+  let shapes = [shapeOf(contract)];
+  for (const step of steps) {
+    shapes = reachable(shapes, companionsOf).flatMap((shape) =>
+      step === EVERY_ITEM ? shape.prefix.concat(shape.items ?? []) : shapesAtKey(shape, step),
+    );
+  }
+  return shapes.some(({ types }) => types?.length !== 0);
+}

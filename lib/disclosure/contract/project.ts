@@ -1,0 +1,110 @@
+import { isPlainObject, type Path } from '../../wire/value.js';
+import { firstMarker, MASK, replaceMarkers } from '../markers.js';
+import { type Shape, shapeAtIndex, shapesAtKey } from './shape.js';
+import type { Validation } from './validate.js';
+
+/** A field that the recipient is not to get. */
+export interface Removal {
+  path: Path;
+  /** The same path, with `*` for each key that the contract does not name. */
+  publicPath: Path;
+  value: unknown;
+  /** The labels that the recipient does not see. None for an undeclared field. */
+  labels: string[];
+  /** What could stand beside an undeclared field. */
+  siblings: readonly Shape[];
+}
+
+/** `keep` reports a labelled field and leaves it in place, for the gate to judge by. */
+export type Treatment = 'withhold' | 'mask' | 'keep';
+
+const GONE = Symbol('gone');
+
+/**
+ * Validation excuses a redacted string on the sender's word. So that no unchecked text arrives on that word, a string
+ * that breaks the contract by more than its markers is cut down to a marker.
+ */
+function vouchedFor(text: string, shapes: readonly Shape[]): string {
+  if (shapes.every(({ assertions }) => assertions.length === 0)) return text;
+  const marker = firstMarker(text);
+  if (marker === undefined) return text;
+  const fits = (candidate: string): boolean =>
+    shapes.every(({ assertions }) => assertions.every(({ holds }) => holds(candidate)));
+  return fits(text) || fits(replaceMarkers(text, () => '0')) ? text : marker;
+}
+
+/** Reduces a valid value to what its contract declares and the recipient sees. A withheld root becomes undefined. */
+export function project(
+  root: Shape,
+  rootValue: unknown,
+  validation: Validation,
+  treatment: Treatment,
+): { value: unknown; removals: Removal[] } {
+  const removals: Removal[] = [];
+  const { path } = validation;
+  const publicPath = [...path];
+
+  function remove(value: unknown, labels: string[], siblings: readonly Shape[]): void {
+    removals.push({ path: [...path], publicPath: [...publicPath], value, labels, siblings });
+  }
+
+  function visit(given: readonly Shape[], value: unknown): unknown {
+    if (given.length === 0) return value;
+    const shapes = validation.describing(given, value);
+    if (shapes.some(({ labels }) => labels.some(validation.allowances.hides))) {
+      const hidden = shapes.flatMap(({ labels }) => labels.filter(validation.allowances.hides));
+      remove(value, [...new Set(hidden)].sort(), []);
+      if (treatment === 'keep') return value;
+      return treatment === 'mask' ? MASK : GONE;
+    }
+    if (typeof value === 'string') return vouchedFor(value, shapes);
+    if (Array.isArray(value)) return visitArray(shapes, value);
+    return isPlainObject(value) ? visitObject(shapes, value) : value;
+  }
+
+  function visitArray(shapes: readonly Shape[], items: unknown[]): unknown[] {
+    const positions = Math.max(...shapes.map(({ prefix }) => prefix.length));
+    const childrenAt = (index: number): Shape[] => shapes.flatMap((shape) => shapeAtIndex(shape, index) ?? []);
+    const rest = childrenAt(positions);
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < items.length; index++) {
+      path.push(index);
+      publicPath.push(index);
+      const item = visit(index < positions ? childrenAt(index) : rest, items[index]);
+      path.pop();
+      publicPath.pop();
+      if (!Object.is(item, items[index])) copy ??= items.slice(0, index);
+      if (item !== GONE) copy?.push(item);
+      // A tuple's other items keep their places.
+      else if (index < positions) copy?.push(null);
+    }
+    return copy ?? items;
+  }
+
+  function visitField(shapes: readonly Shape[], key: string, field: unknown): unknown {
+    const [only] = shapes;
+    const children = only && shapes.length === 1 ? shapesAtKey(only, key) : shapes.flatMap((s) => shapesAtKey(s, key));
+    if (children.length > 0 || !shapes.some(({ listsKeys }) => listsKeys)) return visit(children, field);
+    remove(field, [], shapes);
+    return GONE;
+  }
+
+  function visitObject(shapes: readonly Shape[], object: Record<string, unknown>): Record<string, unknown> {
+    const keys = Object.keys(object);
+    let copy: [string, unknown][] | undefined;
+    keys.forEach((key, index) => {
+      if (object[key] === undefined) return;
+      path.push(key);
+      publicPath.push(shapes.some(({ properties }) => properties.has(key)) ? key : '*');
+      const field = visitField(shapes, key, object[key]);
+      path.pop();
+      publicPath.pop();
+      if (!Object.is(field, object[key])) copy ??= keys.slice(0, index).map((earlier) => [earlier, object[earlier]]);
+      if (field !== GONE) copy?.push([key, field]);
+    });
+    return copy ? Object.fromEntries(copy) : object;
+  }
+
+  const value = rootValue === undefined ? undefined : visit([root], rootValue);
+  return { value: value === GONE ? undefined : value, removals };
+}

@@ -1,0 +1,179 @@
+import { unescape as percentDecode } from 'node:querystring';
+import type { Contract } from '../../policy/policy.js';
+import { isPlainObject, own } from '../../wire/value.js';
+import { hasMarker } from '../markers.js';
+import { type Assertion, assertionsOf, patternTest } from './assertions.js';
+
+/** One node of a contract, compiled. A recursive contract gives a cyclic graph. */
+export interface Shape {
+  labels: readonly string[];
+  /** JSON Schema's type names, and `bytes`. Absent if any will do, and empty if none. */
+  types?: readonly string[];
+  /** Of `const` or `enum`. */
+  choices?: readonly unknown[];
+  assertions: readonly Assertion[];
+
+  /** Says which keys pass, so that any other is undeclared. */
+  listsKeys: boolean;
+  /** `additionalProperties: false`, which only `oneOf`, `not` and `if` take at its word. */
+  refusesOthers: boolean;
+  properties: Map<string, Shape>;
+  patterns: [matches: (key: string) => boolean, shape: Shape][];
+  others?: Shape;
+  names?: Shape;
+  required: readonly string[];
+  /** Properties with a fixed value. They are checked first, since they tell the branches of a union apart. */
+  tags: string[];
+
+  prefix: Shape[];
+  items?: Shape;
+  contains?: { shape: Shape; min: number; max: number };
+
+  target?: Shape;
+  all: Shape[];
+  unions: { branches: Shape[]; exclusive: boolean }[];
+  not?: Shape;
+  condition?: { test: Shape; met: Shape; unmet: Shape };
+}
+
+const list = <T>(value: unknown): T[] => (Array.isArray(value) ? value : []);
+const entries = (value: unknown): [string, unknown][] => (isPlainObject(value) ? Object.entries(value) : []);
+
+function blank(): Shape {
+  return {
+    labels: [],
+    assertions: [],
+    listsKeys: false,
+    refusesOthers: false,
+    properties: new Map(),
+    patterns: [],
+    required: [],
+    tags: [],
+    prefix: [],
+    all: [],
+    unions: [],
+  };
+}
+
+const ANYTHING = blank();
+const NOTHING: Shape = { ...blank(), types: [] };
+
+/** Follows a local `$ref`. Undefined if it leads to no schema. */
+export function resolveRef(contract: Contract, ref: unknown): Contract | boolean | undefined {
+  if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) return undefined;
+  let node: unknown = contract;
+  for (const part of ref.split('/').slice(1)) {
+    if (typeof node !== 'object' || node === null) return undefined;
+    node = own(node as Contract, percentDecode(part).replaceAll('~1', '/').replaceAll('~0', '~'));
+  }
+  return isPlainObject(node) || typeof node === 'boolean' ? node : undefined;
+}
+
+function typesOf(node: Contract): string[] | undefined {
+  if (node.bytes === true) return ['bytes'];
+  if (node.type !== undefined) return [node.type].flat() as string[];
+  // JSON Schema would let an array or a text through here, with whatever it holds unfiltered.
+  return node.properties === undefined ? undefined : ['object', 'null'];
+}
+
+function compile(contract: Contract): Shape {
+  const compiled = new Map<Contract, Shape>();
+  const optional = (node: unknown): Shape | undefined => (node === undefined ? undefined : visit(node));
+
+  function describeObject(shape: Shape, node: Contract): void {
+    shape.refusesOthers = node.additionalProperties === false || node.unevaluatedProperties === false;
+    shape.listsKeys = shape.refusesOthers || node.properties !== undefined || node.patternProperties !== undefined;
+    for (const [key, child] of entries(node.properties)) {
+      shape.properties.set(key, visit(child));
+      if (isPlainObject(child) && 'const' in child) shape.tags.push(key);
+    }
+    shape.patterns = entries(node.patternProperties).map(([pattern, child]) => [patternTest(pattern), visit(child)]);
+    shape.others = shape.refusesOthers ? undefined : optional(node.additionalProperties);
+    shape.names = optional(node.propertyNames);
+    shape.required = list(node.required);
+  }
+
+  function describeArray(shape: Shape, node: Contract): void {
+    shape.prefix = list(node.prefixItems).map(visit);
+    shape.items = optional(node.items);
+    if (node.contains === undefined) return;
+    const [min, max] = [Number(node.minContains ?? 1), Number(node.maxContains ?? Infinity)];
+    shape.contains = { shape: visit(node.contains), min, max };
+  }
+
+  function describeCompanions(shape: Shape, node: Contract): void {
+    if (node.$ref !== undefined) shape.target = visit(resolveRef(contract, node.$ref));
+    shape.all = list(node.allOf).map(visit);
+    if (node.anyOf) shape.unions.push({ branches: list(node.anyOf).map(visit), exclusive: false });
+    if (node.oneOf) shape.unions.push({ branches: list(node.oneOf).map(visit), exclusive: true });
+    shape.not = optional(node.not);
+    if (node.if === undefined) return;
+    shape.condition = { test: visit(node.if), met: visit(node.then ?? true), unmet: visit(node.else ?? true) };
+  }
+
+  function visit(node: unknown): Shape {
+    if (!isPlainObject(node)) return node === true ? ANYTHING : NOTHING;
+    const known = compiled.get(node);
+    if (known) return known;
+    const shape = blank();
+    compiled.set(node, shape);
+    shape.labels = list(node.labels);
+    shape.types = typesOf(node);
+    shape.choices = 'const' in node ? [node.const] : (node.enum as unknown[] | undefined);
+    shape.assertions = assertionsOf(node, shape.choices);
+    describeObject(shape, node);
+    describeArray(shape, node);
+    describeCompanions(shape, node);
+    return shape;
+  }
+
+  return visit(contract);
+}
+
+/** Remembers what `compute` gave for an object, for as long as the object lives. */
+export function perObject<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
+
+export const shapeOf: (contract: Contract) => Shape = perObject(compile);
+
+/** The shapes that `shape` itself gives to a key. None means that it does not declare the key. */
+export function shapesAtKey(shape: Shape, key: string): Shape[] {
+  const named = shape.properties.get(key);
+  const found = named ? [named] : [];
+  // A redacted key may have matched any pattern, and must not slip out from under that pattern's labels.
+  for (const [matches, child] of shape.patterns) if (matches(key) || hasMarker(key)) found.push(child);
+  if (found.length === 0 && shape.others) found.push(shape.others);
+  return found;
+}
+
+export function shapeAtIndex(shape: Shape, index: number): Shape | undefined {
+  return shape.prefix[index] ?? shape.items;
+}
+
+/** The shapes that may describe the same value as `shape`. */
+export function companionsOf({ target, all, unions, condition }: Shape): Shape[] {
+  const branches = unions.flatMap((union) => union.branches);
+  return [target, ...all, ...branches, condition?.met, condition?.unmet].filter((shape) => shape !== undefined);
+}
+
+/** The shapes that may describe what the value holds. */
+export function childrenOf({ properties, patterns, others, prefix, items }: Shape): Shape[] {
+  const keyed = [...properties.values(), ...patterns.map(([, child]) => child)];
+  return [...keyed, others, ...prefix, items].filter((shape) => shape !== undefined);
+}
+
+export function reachable(from: readonly Shape[], next: (shape: Shape) => Shape[]): Shape[] {
+  const found = new Set(from);
+  for (const shape of found) for (const other of next(shape)) found.add(other);
+  return [...found];
+}
+
+/** The labels that a value of this shape may bear, whichever branch it takes. */
+export const possibleLabels: (shape: Shape) => string[] = perObject((shape) =>
+  reachable([shape], companionsOf).flatMap(({ labels }) => labels),
+);

@@ -1,0 +1,99 @@
+import type { Denial } from '../policy/denial.js';
+import type { Contract, ProhibitedPolicy } from '../policy/policy.js';
+import type { Withheld } from '../wire/envelope.js';
+import { formatPath, isPlainObject } from '../wire/value.js';
+import { invalid } from './contract/check.js';
+import { namesIn } from './contract/inspect.js';
+import { project, type Removal, type Treatment } from './contract/project.js';
+import { shapeOf } from './contract/shape.js';
+import { Validation } from './contract/validate.js';
+import { Echoes, type Secret, secretsIn } from './echo.js';
+import { scrub } from './prohibited/index.js';
+import { Listing, labelReason, redactedPaths, undeclaredPath } from './withheld.js';
+
+/** How a context or a declared result is filtered for one recipient. */
+export interface FieldTerms {
+  root: 'context' | 'value';
+  contract: Contract;
+  hides(label: string): boolean;
+  labelled: Treatment | 'deny';
+  prohibited: ProhibitedPolicy;
+}
+
+export interface Selection {
+  value: unknown;
+  removals: Removal[];
+}
+
+/** Validates and projects. `listed` is what the sender says that it removed already. */
+export function select(terms: FieldTerms, value: unknown, listed: readonly Withheld[] = []): Selection | Denial {
+  const { root, contract, hides, labelled } = terms;
+  const shape = shapeOf(contract);
+  const validation = new Validation(root, { hides, wasRedacted: redactedPaths(listed) });
+  const fault = validation.faultOf(shape, value);
+  if (fault && value === undefined && !validation.faultOf(shape, {})) return select(terms, {}, listed);
+  if (fault) return invalid(root, fault);
+  const selection = project(shape, value, validation, labelled === 'deny' ? 'keep' : labelled);
+  const refused = labelled === 'deny' && selection.removals.find(({ labels }) => labels.length > 0);
+  if (!refused) return selection;
+  const path = formatPath(refused.publicPath);
+  return {
+    code: 'contract.labelled',
+    message: `${path} is labelled ${refused.labels.join(', ')}, which the recipient does not see.`,
+    remedy: `Leave ${path} out, and do not repeat its value elsewhere.`,
+    path,
+  };
+}
+
+function listRemovals({ labelled }: FieldTerms, removals: readonly Removal[]): Withheld[] {
+  const listing = new Listing();
+  for (const { path, labels } of removals) {
+    if (labels.length === 0) listing.add(undeclaredPath(path), 'undeclared');
+    else listing.add(path, labelReason(labelled === 'mask' ? 'masked' : 'label', labels));
+  }
+  return listing.entries;
+}
+
+/** Texts are scrubbed before their echoes are sought, so a value is sought both as it was and as it is scrubbed. */
+export function secretsOf(
+  removals: readonly Pick<Removal, 'path' | 'value' | 'labels'>[],
+  prohibited: ProhibitedPolicy,
+): { all: Secret[]; prohibited: Secret[] } {
+  const found = removals.map(({ path, value, labels }) => {
+    const key = path.findLast((step) => typeof step === 'string');
+    const raw = secretsIn(value, key, labels.length > 0);
+    const clean = scrub(value, path, prohibited).value;
+    if (clean === value) return { all: raw, lost: [] };
+    const scrubbed = secretsIn(clean, key, labels.length > 0);
+    const survivors = new Set(scrubbed.map(({ text }) => text));
+    return { all: [...raw, ...scrubbed], lost: raw.filter(({ text }) => !survivors.has(text)) };
+  });
+  return { all: found.flatMap(({ all }) => all), prohibited: found.flatMap(({ lost }) => lost) };
+}
+
+function collectNumbers(value: unknown, numbers: Set<string>): void {
+  if (typeof value === 'number') numbers.add(String(value));
+  else if (Array.isArray(value) || isPlainObject(value))
+    for (const part of Object.values(value)) collectNumbers(part, numbers);
+}
+
+/** Redacts echoes in the strings of declared fields. Their names and their numbers stay. */
+export function redactFields(terms: FieldTerms, value: unknown, echoes: Echoes, listing: Listing): unknown {
+  if (echoes.isEmpty) return value;
+  const names = namesIn(terms.contract);
+  const numbers = new Set<string>();
+  collectNumbers(value, numbers);
+  return listing.take(echoes.redact(value, [terms.root], (text) => names.has(text) || numbers.has(text)));
+}
+
+/** What the recipient gets of a selection, and the echoes to redact in whatever travels with it. */
+export function disclose(
+  terms: FieldTerms,
+  selection: Selection,
+  listing: Listing,
+): { value: unknown; echoes: Echoes } {
+  listing.addAll(listRemovals(terms, selection.removals));
+  const echoes = new Echoes(secretsOf(selection.removals, terms.prohibited).all, selection.value);
+  const scrubbed = listing.take(scrub(selection.value, [terms.root], terms.prohibited));
+  return { value: redactFields(terms, scrubbed, echoes, listing), echoes };
+}

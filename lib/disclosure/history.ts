@@ -1,0 +1,60 @@
+import type { ProhibitedPolicy } from '../policy/policy.js';
+import type { Step } from '../wire/envelope.js';
+import type { Echoes } from './echo.js';
+import { scrub } from './prohibited/index.js';
+import { Listing } from './withheld.js';
+
+export interface StepTerms {
+  prohibited: ProhibitedPolicy;
+  echoes?: Echoes;
+  /** Why steps of this kind do not pass, if they do not. */
+  refuses?(kind: string): string | undefined;
+}
+
+export type Judged<S> = { step: S; listing: Listing; passes: boolean };
+
+function judge<S extends Step>(step: S, index: number, { prohibited, echoes, refuses }: StepTerms): Judged<S> {
+  const path = ['history', index];
+  const listing = new Listing();
+  const [kind = step.kind, group] = listing.take(scrub([step.kind, step.group], path, prohibited));
+  const named = listing.entries.length === 0 ? step : { ...step, kind, ...(group !== undefined && { group }) };
+  const refusal = step.kind === 'scratchpad' ? 'scratchpad' : refuses?.(step.kind);
+  if (refusal) {
+    listing.add(path, refusal);
+    return { step: named, listing, passes: false };
+  }
+  const scrubbed = listing.take(scrub(step.content, [...path, 'content'], prohibited));
+  const content = echoes ? listing.take(echoes.redact(scrubbed, [...path, 'content'])) : scrubbed;
+  if (listing.entries.length === 0) return { step, listing, passes: true };
+  if (!step.signed) return { step: { ...named, content }, listing, passes: true };
+  // A provider refuses a signed block that was edited.
+  const dropped = new Listing();
+  for (const { reason } of listing.entries) dropped.add(path, reason);
+  dropped.add(path, 'signed');
+  return { step: named, listing: dropped, passes: false };
+}
+
+/** Filters each step by itself. */
+export function judgeSteps<S extends Step>(steps: readonly S[], terms: StepTerms): Judged<S>[] {
+  return steps.map((step, index) => judge(step, index, terms));
+}
+
+/** Keeps the steps that pass, unless another of their group does not. */
+export function keepWholeGroups<S extends Step & { run?: string }>(
+  judged: readonly Judged<S>[],
+  listing: Listing,
+): S[] {
+  const groupOf = ({ run, group }: S): string | undefined => (group === undefined ? undefined : `${run} ${group}`);
+  const broken = new Set(judged.filter(({ passes }) => !passes).map(({ step }) => groupOf(step)));
+  broken.delete(undefined);
+  const kept: S[] = [];
+  for (const [index, { step, passes, listing: own }] of judged.entries()) {
+    if (passes && broken.has(groupOf(step))) {
+      listing.add(['history', index], 'group');
+      continue;
+    }
+    listing.addAll(own.entries);
+    if (passes) kept.push(step);
+  }
+  return kept;
+}

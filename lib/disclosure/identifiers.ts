@@ -1,0 +1,23 @@
+import type { Denial } from '../policy/denial.js';
+import type { Policy } from '../policy/policy.js';
+import { scrub } from './prohibited/index.js';
+
+const IDENTIFIERS = ['principal', 'caseId', 'targets'] as const;
+
+/** These say whom and what a chain is for, so prohibited data in one is refused: redacting would make two of them equal. */
+export function checkIdentifiers(
+  policy: Policy,
+  holder: { [Name in (typeof IDENTIFIERS)[number]]?: unknown },
+): Denial | undefined {
+  const path = IDENTIFIERS.find(
+    (name) => holder[name] !== undefined && scrub(holder[name], [], policy.prohibited).withheld.length > 0,
+  );
+  return (
+    path && {
+      code: 'contract.prohibited',
+      message: `${path} holds prohibited data`,
+      path,
+      remedy: 'Use an opaque id instead.',
+    }
+  );
+}

@@ -1,0 +1,21 @@
+import { markerOf } from './prohibited/finding.js';
+
+/** Stands where text repeated a withheld value. */
+export const ECHO: string = markerOf('echo');
+/** Stands for a labelled field on a route that masks. */
+export const MASK: string = markerOf('label');
+
+export const MARKER: RegExp = /\[redacted:[\w.:-]{1,64}\]/;
+const MARKERS = new RegExp(MARKER, 'g');
+
+export function hasMarker(text: string): boolean {
+  return MARKER.test(text);
+}
+
+export function firstMarker(text: string): string | undefined {
+  return MARKER.exec(text)?.[0];
+}
+
+export function replaceMarkers(text: string, replace: (marker: string) => string): string {
+  return text.replace(MARKERS, replace);
+}

@@ -1,0 +1,188 @@
+import { type Contract, type Policy, type RoutePolicy, routeOf } from '../policy/policy.js';
+import type { ActionCall, AgentCall, Call, MemoryWrite, OutcomeEnvelope, Step, Withheld } from '../wire/envelope.js';
+import { callsOf } from '../wire/envelope.js';
+import { flatten } from '../wire/flatten.js';
+import { own, type Path } from '../wire/value.js';
+import { contextTerms } from './call.js';
+import { Echoes, type Secret } from './echo.js';
+import { type Judged, judgeSteps, keepWholeGroups } from './history.js';
+import { type PreparedFields, prepareFields } from './prepare-fields.js';
+import { scrub } from './prohibited/index.js';
+import { Listing, screened } from './withheld.js';
+import { filterWording } from './wording.js';
+
+const LONGEST_IDENTIFIER = 1024;
+
+function isJudged({ rules, approvals, grounded }: RoutePolicy): boolean {
+  return rules.length > 0 || grounded.length > 0 || approvals.some(({ when }) => when !== undefined);
+}
+
+/** `original` with the changes that are any, so that an untouched object keeps its identity and gains no keys. */
+function changed<T extends object>(original: T, changes: Partial<T>): T {
+  const entries = Object.entries(changes).filter(([key, value]) => value !== Reflect.get(original, key));
+  if (entries.length === 0) return original;
+  const merged = Object.entries({ ...original, ...Object.fromEntries(entries) });
+  return Object.fromEntries(merged.filter(([, value]) => value !== undefined)) as T;
+}
+
+class Preparation {
+  private readonly listing = new Listing();
+  private readonly lost: Secret[][] = [];
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly sender: string,
+    private readonly outcome: OutcomeEnvelope,
+  ) {}
+
+  run(returns: Contract | undefined): OutcomeEnvelope {
+    const { outcome } = this;
+    const drafts = callsOf(outcome).map((call) => this.draft(call));
+    const steps = new Listing();
+    const history = this.history(steps);
+    const calls = drafts.map((finish) => finish(steps.entries));
+    const fields = this.ownFields(calls, returns);
+    const memory = outcome.memory?.map((write, index) => this.memoryWrite(write, index));
+    const withheld = this.listed(outcome.withheld, [...this.listing.entries, ...steps.entries]);
+    return changed(outcome, { ...fields, history, memory, withheld } as Partial<OutcomeEnvelope>);
+  }
+
+  private scrubbed<T>(value: T, path: Path, listing: Listing = this.listing): T {
+    return listing.take(scrub(value, path, this.policy.prohibited));
+  }
+
+  private listed(before: Withheld[] | undefined, added: Withheld[], echoes?: Echoes): Withheld[] | undefined {
+    const entries = [...added, ...(before ?? [])];
+    return entries.length === 0 ? before : screened(entries, this.policy.prohibited, echoes);
+  }
+
+  private ownFields(calls: Call[], returns: Contract | undefined): object {
+    const { outcome } = this;
+    switch (outcome.kind) {
+      case 'start': {
+        const facts = this.scrubbed(outcome.request.facts, ['facts']);
+        return { call: calls[0], request: changed(outcome.request, { facts }) };
+      }
+      case 'handoff':
+        return { call: calls[0] };
+      case 'delegate':
+        return { calls };
+      case 'done':
+        return { value: returns ? this.result(outcome.value, returns) : this.scrubbed(outcome.value, ['value']) };
+      default:
+        return { message: this.scrubbed(outcome.message, ['message']) };
+    }
+  }
+
+  /** The sender does not know who gets its result, so any label may be hidden, and the gate decides. */
+  private result(value: unknown, contract: Contract): unknown {
+    const { prohibited } = this.policy;
+    const terms = { root: 'value', contract, hides: () => true, labelled: 'withhold', prohibited } as const;
+    const prepared = prepareFields(terms, value, { labelled: true, secrets: false });
+    this.listing.addAll(screened(prepared.withheld, prohibited, prepared.echoes));
+    return prepared.value;
+  }
+
+  private memoryWrite(write: MemoryWrite, index: number): MemoryWrite {
+    if (!('key' in write)) return write;
+    const key = this.scrubbed(write.key, ['memory', index, 'key']).slice(0, LONGEST_IDENTIFIER);
+    // Under its key, a value such as that of `password` is known for what it is.
+    const { value, withheld } = scrub(write.value, [key], this.policy.prohibited);
+    for (const { reason } of withheld) this.listing.add(['memory', index, 'value'], reason);
+    return changed(write, { key, value });
+  }
+
+  /** A call is finished once it is known what was removed from the history that goes with it. */
+  private draft(call: Call): (fromHistory: Withheld[]) => Call {
+    if ('action' in call) return () => this.actionCall(call);
+    const route = routeOf(this.policy, this.sender, call.to);
+    const listing = new Listing();
+    const { value: context, withheld, echoes, lost } = this.context(call, route);
+    listing.addAll(withheld);
+    this.lost.push(lost);
+    const wording = filterWording(call, route, { prohibited: this.policy.prohibited, echoes }, listing);
+    const names = { to: this.scrubbed(call.to, ['to']), can: this.scrubbed(call.can, ['can']) };
+    return (fromHistory) => {
+      if (route?.history !== 'none') listing.addAll(fromHistory);
+      else if (this.outcome.history?.length) listing.add(['history'], 'history');
+      return changed(call, {
+        ...names,
+        ...wording,
+        context,
+        withheld: this.listed(call.withheld, listing.entries, echoes),
+      });
+    };
+  }
+
+  private context({ to, context }: AgentCall, route: RoutePolicy | undefined): PreparedFields {
+    if (!route || context === undefined) {
+      return { ...scrub(context, ['context'], this.policy.prohibited), echoes: new Echoes([]), lost: [] };
+    }
+    const hasHistory = this.outcome.kind !== 'start' || Boolean(this.outcome.history?.length);
+    const needs = { labelled: isJudged(route), secrets: route.history !== 'none' && hasHistory };
+    return prepareFields(contextTerms(this.policy, to, route), context, needs);
+  }
+
+  private actionCall(call: ActionCall): ActionCall {
+    const listing = new Listing();
+    const target = this.scrubbed(call.target, ['target'], listing).slice(0, LONGEST_IDENTIFIER);
+    const params = this.scrubbed(call.params, ['params'], listing);
+    const action = this.scrubbed(call.action, ['action']);
+    return changed(call, { action, target, params, withheld: this.listed(call.withheld, listing.entries) });
+  }
+
+  private history(listing: Listing): Step[] | undefined {
+    const { outcome, policy, sender } = this;
+    if (!outcome.history?.length) return outcome.history;
+    const calls = callsOf(outcome);
+    const routes = calls.map((call) => ('to' in call ? routeOf(policy, sender, call.to) : undefined));
+    // A forbidden route keeps its history, since it may be allowed and redriven.
+    const isPassed = outcome.kind === 'delegate' || routes.some((route) => route?.history !== 'none');
+    const isGrounding = calls.some(
+      (call, index) => ('action' in call ? own(policy.actions, call.action) : routes[index])?.grounded.length,
+    );
+    const terms = { prohibited: policy.prohibited, echoes: new Echoes(this.lost.flat()) };
+    if (isPassed) return passedSteps(judgeSteps(outcome.history, terms), isGrounding, listing);
+    listing.add(['history'], 'history');
+    if (!isGrounding) return undefined;
+    const results = judgeSteps(outcome.history.filter(isToolResult), { prohibited: policy.prohibited });
+    return results.filter(({ passes }) => passes).map(({ step }) => step);
+  }
+}
+
+const isToolResult = ({ kind }: Step): boolean => kind === 'tool-result';
+
+/** A group that holds a tool result may be needed for grounding. An empty `unknown` step has the gate drop it after. */
+function passedSteps(judged: Judged<Step>[], isGrounding: boolean, listing: Listing): Step[] {
+  const needed = new Set(
+    judged.filter(({ step, passes }) => passes && isToolResult(step)).map(({ step }) => step.group),
+  );
+  const standIn = (verdict: Judged<Step>): Judged<Step> => {
+    const { group } = verdict.step;
+    if (verdict.passes || group === undefined || !needed.has(group)) return verdict;
+    return { ...verdict, step: { kind: 'unknown', group }, passes: true };
+  };
+  return keepWholeGroups(isGrounding ? judged.map(standIn) : judged, listing);
+}
+
+function canTravel(outcome: OutcomeEnvelope): boolean {
+  try {
+    flatten(outcome);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The sender's side of the filter. It never judges: what the gate would deny still reaches the gate. An outcome that
+ * the wire cannot carry is returned as it is, for the encoder to refuse by its path.
+ */
+export function prepare(
+  policy: Policy,
+  sender: string,
+  outcome: OutcomeEnvelope,
+  answers?: { returns?: Contract },
+): OutcomeEnvelope {
+  return canTravel(outcome) ? new Preparation(policy, sender, outcome).run(answers?.returns) : outcome;
+}

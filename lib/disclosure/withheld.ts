@@ -1,0 +1,139 @@
+import type { Contract, ProhibitedPolicy } from '../policy/policy.js';
+import type { Withheld } from '../wire/envelope.js';
+import { formatPath, type Path } from '../wire/value.js';
+import { labelsIn, namesIn } from './contract/inspect.js';
+import { isFieldName } from './distinctive.js';
+import type { Echoes } from './echo.js';
+import { hasMarker } from './markers.js';
+import { scrub } from './prohibited/index.js';
+
+const MOST_LISTED = 1000;
+const MOST_PUBLIC = 50;
+const LONGEST_PATH = 256;
+/** Ends a list that was cut short. */
+const MORE: Withheld = { path: '*', reason: 'more' };
+
+const PLAIN_REASONS = ['undeclared', 'echo', 'fixed', 'history', 'scratchpad', 'unknown', 'omitted', 'group', 'signed'];
+const REASONS = [...PLAIN_REASONS, 'label', 'masked', 'prohibited', MORE.reason];
+const PROHIBITED_KINDS = ['card', 'ssn', 'password', 'api-key', 'token', 'private-key', 'email', 'phone', 'iban'];
+/** The names of an envelope's own parts. */
+const PARTS: ReadonlySet<string> = new Set([
+  ...['task', 'context', 'questions', 'constraints', 'history', 'params', 'target', 'value', 'message', 'memory'],
+  ...['facts', 'content', 'text', 'rule', 'key'],
+]);
+const FIELD_ROOTS = ['context', 'params', 'value'];
+const PATH_STEP = /\[\d*\]|\["(?:[^"\\]|\\.)*"\]|[^.[]+/g;
+
+/** Collects what a filter removes. */
+export class Listing {
+  readonly entries: Withheld[] = [];
+
+  add(path: Path, reason: string): void {
+    this.entries.push({ path: formatPath(path), reason });
+  }
+
+  addAll(entries: readonly Withheld[]): void {
+    for (const entry of entries) this.entries.push(entry);
+  }
+
+  /** Notes what an edit removed, and gives the edited value. */
+  take<T>({ value, withheld }: { value: T; withheld: readonly Withheld[] }): T {
+    this.addAll(withheld);
+    return value;
+  }
+}
+
+export function labelReason(treatment: 'label' | 'masked', labels: readonly string[]): string {
+  const names = labels.join(',');
+  return names.length <= 256 ? `${treatment}:${names}` : treatment;
+}
+
+/** An undeclared key is named to the recipient only if it is a name, and not data of its own. */
+export function undeclaredPath(path: Path): Path {
+  return isFieldName(String(path.at(-1))) ? path : [...path.slice(0, -1), '*'];
+}
+
+const withoutIndexes = (path: string): string => path.replace(/\[\d+\]/g, '[]');
+
+function distinct(entries: readonly Withheld[]): Withheld[] {
+  return [...new Map(entries.map((entry) => [`${entry.reason} ${entry.path}`, entry])).values()];
+}
+
+/** Without repeats. A long list gives up its indexes, and then its end. */
+export function bounded(entries: readonly Withheld[], most: number = MOST_LISTED): Withheld[] {
+  const exact = distinct(entries);
+  if (exact.length <= most) return exact;
+  const folded = distinct(exact.map(({ path, reason }) => ({ path: withoutIndexes(path), reason })));
+  return folded.length <= most ? folded : distinct([...folded.slice(0, most - 1), MORE]);
+}
+
+export const isUnder = (root: string, { path }: Withheld): boolean =>
+  path.startsWith(root) && /^(?:$|[.[])/.test(path.slice(root.length));
+
+/** Tells where the sender says that it redacted something. */
+export function redactedPaths(listed: readonly Withheld[]): (path: Path) => boolean {
+  let paths: Set<string> | undefined;
+  return (path) => {
+    paths ??= new Set(
+      listed.filter(({ reason }) => /^(prohibited|echo|more)/.test(reason)).map((entry) => withoutIndexes(entry.path)),
+    );
+    const here = formatPath(path);
+    // A path that was cut short, or that has a redacted key in it, cannot be compared.
+    const isInexact = paths.has(MORE.path) || here.length > LONGEST_PATH || hasMarker(here);
+    return isInexact ? paths.size > 0 : paths.has(withoutIndexes(here));
+  };
+}
+
+/** Paths hold keys, and the sender may have written any entry, so the list is filtered like any other text. */
+export function screened(entries: readonly Withheld[], prohibited: ProhibitedPolicy, echoes?: Echoes): Withheld[] {
+  const screen = (text: string): string => {
+    const clean = scrub(text, [], prohibited).value;
+    return echoes?.redact(clean, []).value ?? clean;
+  };
+  const screenPath = (path: string): string =>
+    path
+      .split(/(\[\d*\])/)
+      .map((part, index) => (index % 2 === 1 && part.length <= 9 ? part : screen(part)))
+      .join('')
+      .slice(0, LONGEST_PATH);
+  const screenReason = (reason: string): string => {
+    const [kind = ''] = reason.split(':');
+    if (!REASONS.includes(kind)) return 'other';
+    return kind === reason || scrub(reason, [], prohibited).value === reason ? reason : kind;
+  };
+  return distinct(
+    bounded(entries).map(({ path, reason }) => ({ path: screenPath(path), reason: screenReason(reason) })),
+  );
+}
+
+function publicPath(path: string, names: ReadonlySet<string> | undefined): string {
+  const [root = '', ...steps] = path.slice(0, LONGEST_PATH).match(PATH_STEP) ?? [];
+  if (!PARTS.has(root)) return '*';
+  const known = FIELD_ROOTS.includes(root) ? [...(names ?? [])] : [...PARTS];
+  const spelled = steps.slice(0, 12).map((step) => {
+    if (/^\[\d*\]$/.test(step)) return '[]';
+    if (!known.some((name) => formatPath([name]) === step)) return '.*';
+    return step.startsWith('[') ? step : `.${step}`;
+  });
+  return root + spelled.join('');
+}
+
+function publicReason(reason: string, labels: readonly string[]): string {
+  const [kind = '', ...rest] = reason.split(':');
+  if (!REASONS.includes(kind)) return 'other';
+  const known = kind === 'prohibited' ? PROHIBITED_KINDS : PLAIN_REASONS.includes(kind) ? [] : labels;
+  const details = rest.join(':').split(',');
+  return details.every((detail) => known.includes(detail)) ? `${kind}:${[...new Set(details)].join(',')}` : kind;
+}
+
+/** The same list in the policy's and the relay's words alone, for the evidence. */
+export function publicWithheld(contract: Contract | undefined, withheld: readonly Withheld[]): Withheld[] {
+  if (withheld.length === 0) return [];
+  const names = contract && namesIn(contract);
+  const labels = contract ? labelsIn(contract) : [];
+  const entries = bounded(withheld).map(({ path, reason }) => ({
+    path: publicPath(path, names),
+    reason: publicReason(reason, labels),
+  }));
+  return bounded(entries, MOST_PUBLIC);
+}

@@ -1,0 +1,151 @@
+import { EVERY_ITEM, groundedSteps } from '../../disclosure/contract/inspect.js';
+import { eachLeaf } from '../../disclosure/text/leaves.js';
+import { Phrases, START } from '../../disclosure/text/phrases.js';
+import {
+  centsAsMoney,
+  eachToken,
+  isMoney,
+  isNegative,
+  saysCents,
+  type Token,
+  tokensOf,
+} from '../../disclosure/text/tokens.js';
+import type { Denial } from '../../policy/denial.js';
+import { sha256 } from '../../wire/digest.js';
+import { asBytes, formatPath, isBytes, isPlainObject, own, type Path } from '../../wire/value.js';
+
+interface Subject {
+  root: 'context' | 'params';
+  value: unknown;
+  target?: string;
+}
+
+/** One string or number that must occur in a source. */
+interface Claim {
+  /** As the policy lists it. */
+  listed: string;
+  path: Path;
+  /** A number is sought by any of its `readings`, and anything else as a phrase. */
+  readings: string[];
+  words: string[];
+  source?: string;
+}
+
+const textOf = (leaf: unknown): string => (isBytes(leaf) ? `bytes${sha256(asBytes(leaf))}` : String(leaf));
+const signOf = (text: string, token: Token): string => (isNegative(text, token) && token.text !== '0' ? '-' : '');
+
+/** Cents meet money only as the same amount, so that 35 cents are not grounded by $35. */
+function soughtAs(text: string, token: Token, key: string | undefined): string[] {
+  const sign = signOf(text, token);
+  const number = sign + token.text;
+  if (!saysCents(key)) return [`plain ${number}`, `money ${number}`];
+  const amount = centsAsMoney(token.text);
+  return [`plain ${number}`].concat(amount ? `money ${sign}${amount}` : []);
+}
+
+function offeredAs(text: string, token: Token, key: string | undefined, isNumber: boolean): string[] {
+  const sign = signOf(text, token);
+  const number = sign + token.text;
+  if (isMoney(text, token) || (isNumber && /\.\d$/.test(text)) || /dollars|euros|usd$|eur$|gbp$/i.test(key ?? '')) {
+    return [`money ${number}`];
+  }
+  const amount =
+    (saysCents(key) || /^ ?cents\b/.test(text.slice(token.end, token.end + 7))) && centsAsMoney(token.text);
+  return [`plain ${number}`].concat(amount ? `money ${sign}${amount}` : []);
+}
+
+function claimOf(leaf: unknown, key: string | undefined): Pick<Claim, 'readings' | 'words'> {
+  const text = textOf(leaf);
+  const tokens = tokensOf(text);
+  const quoted = tokens.length > 2 && tokens[0]?.text === '"' && tokens.at(-1)?.text === '"';
+  const words = quoted ? tokens.slice(1, -1) : tokens;
+  const [number, ...others] = words.filter((token) => !/^[\p{Sc}+−-]$/u.test(token.text));
+  const isNumber = number?.kind === 'number' && others.length === 0;
+  if (isNumber) return { readings: soughtAs(text, number, key), words: [] };
+  return { readings: [], words: words.map((token) => token.text) };
+}
+
+/** An array where the path expects one value has each of its items checked. */
+function* valuesAt(value: unknown, steps: readonly string[], path: Path): Generator<[Path, unknown]> {
+  const [step, ...rest] = steps;
+  if (step === undefined) yield [path, value];
+  else if (Array.isArray(value)) {
+    const next = step === EVERY_ITEM ? rest : steps;
+    for (const [index, item] of value.entries()) yield* valuesAt(item, next, [...path, index]);
+  } else if (step === EVERY_ITEM) yield* valuesAt(value, rest, path);
+  else if (isPlainObject(value)) yield* valuesAt(own(value, step), rest, [...path, step]);
+}
+
+function claimsAt(listed: string, { root, value, target }: Subject): Claim[] {
+  const places = [...valuesAt(value, groundedSteps(listed) ?? [], [root])];
+  if (listed === 'target' && root === 'params') places.unshift([['target'], target]);
+  const claims: Claim[] = [];
+  for (const [path, found] of places) {
+    const holder = path.findLast((step) => typeof step === 'string');
+    eachLeaf(found, holder, { leaf: (leaf, key) => claims.push({ listed, path, ...claimOf(leaf, key) }) });
+  }
+  return claims.filter(({ readings, words }) => readings.length + words.length > 0);
+}
+
+/** Names, in each claim, the first source that holds it. */
+function attribute(claims: readonly Claim[], sources: readonly { name: string; value: unknown }[]): void {
+  const phrases = new Phrases(claims.map(({ words }) => words));
+  const sought = new Set(claims.flatMap(({ readings }) => readings));
+  const readingSources = new Map<string, number>();
+  const stateSources = new Map<number, number>();
+  const sourceOf = ({ readings }: Claim, index: number): number =>
+    Math.min(
+      stateSources.get(phrases.ends[index] ?? START) ?? Infinity,
+      ...readings.map((reading) => readingSources.get(reading) ?? Infinity),
+    );
+  let settled = 0;
+
+  function scan(source: number, leaf: unknown, key?: string): void {
+    while (settled < claims.length && sourceOf(claims[settled] as Claim, settled) < Infinity) settled++;
+    if (settled === claims.length) return;
+    const text = textOf(leaf);
+    let state = START;
+    eachToken(text, (token) => {
+      state = phrases.next(state, token.text);
+      for (let end = state; end !== START && !stateSources.has(end); end = phrases.fallback(end)) {
+        stateSources.set(end, source);
+      }
+      if (token.kind !== 'number' || sought.size === 0) return;
+      for (const reading of offeredAs(text, token, key, typeof leaf === 'number')) {
+        if (sought.has(reading) && !readingSources.has(reading)) readingSources.set(reading, source);
+      }
+    });
+  }
+
+  for (const [source, { value }] of sources.entries()) {
+    if (settled === claims.length) break;
+    eachLeaf(value, undefined, { leaf: (leaf, key) => scan(source, leaf, key), key: (key) => scan(source, key) });
+  }
+  for (const [index, claim] of claims.entries()) claim.source = sources[sourceOf(claim, index)]?.name;
+}
+
+/** Checks that every value at `paths` occurs in what the run was given or looked up, and says where. */
+export function checkGrounding(
+  paths: readonly string[],
+  subject: Subject,
+  sources: readonly { name: string; value: unknown }[],
+): { path: string; source: string }[] | Denial {
+  const claims = paths.flatMap((path) => claimsAt(path, subject));
+  if (claims.length === 0) return [];
+  attribute(claims, sources);
+  const grounded = new Map<string, { path: string; source: string }>();
+  for (const { listed, path, source } of claims) {
+    if (source === undefined) return missing(formatPath(path));
+    grounded.set(`${listed} ${source}`, { path: listed, source });
+  }
+  return [...grounded.values()];
+}
+
+function missing(path: string): Denial {
+  return {
+    code: 'grounding.missing',
+    message: `${path} does not occur in what this run was given, or in a tool result that it recorded.`,
+    remedy: 'Copy the value exactly from the task or the context, or look it up with a tool and record the result.',
+    path,
+  };
+}
