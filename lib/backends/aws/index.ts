@@ -1,0 +1,58 @@
+import type { KMSClient } from '@aws-sdk/client-kms';
+import { S3Client } from '@aws-sdk/client-s3';
+import type { SNSClient } from '@aws-sdk/client-sns';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import type { Clock } from '../../clock.js';
+import type { Connection } from '../connection.js';
+import type { Backend } from '../ports.js';
+import { S3Objects } from './objects.js';
+import { LONGEST_POLL_MS, POLL_GRACE_MS, SqsQueues } from './queues.js';
+import { Session } from './session.js';
+
+/** A client given here is used as it is configured, timeouts included, and is left open. */
+export interface AwsClients {
+  s3?: S3Client;
+  sqs?: SQSClient;
+  kms?: KMSClient;
+  sns?: SNSClient;
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+function s3ClientFor(session: Session): S3Client {
+  return new S3Client({
+    ...session.clientSettings(),
+    // An emulator has no host name for each bucket.
+    forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL),
+    // Whoever reads an object checks its digest or its signature, so the SDK need not hash it as well.
+    responseChecksumValidation: 'WHEN_REQUIRED',
+  });
+}
+
+function sqsClientFor(session: Session): SQSClient {
+  return new SQSClient({ ...session.clientSettings(LONGEST_POLL_MS + POLL_GRACE_MS), useQueueUrlAsEndpoint: false });
+}
+
+export function openAws(
+  connection: Connection,
+  { clock, clients = {} }: { clock: Clock; clients?: AwsClients },
+): Backend {
+  const session = new Session(connection, clock);
+  // Loaded on first use, so that a process pays only for the clients that it needs.
+  const publisher = once(async () => (await import('./notices.js')).snsPublisher(session, clients.sns));
+  const signer = once(async () => (await import('./signer.js')).kmsSigner(session, clients.kms));
+  const sqs = clients.sqs ?? session.own(sqsClientFor(session));
+  return {
+    kind: 'aws',
+    objects: new S3Objects(session, clients.s3 ?? session.own(s3ClientFor(session))),
+    queues: new SqsQueues(session, sqs, async (bodies) => (await publisher())(bodies)),
+    signer: {
+      publicKey: async () => (await signer()).publicKey(),
+      sign: async (message) => (await signer()).sign(message),
+    },
+    close: async () => session.close(),
+  };
+}

@@ -1,0 +1,17 @@
+import { PublishBatchCommand, SNSClient } from '@aws-sdk/client-sns';
+import { numbered } from './batch.js';
+import type { Publish } from './queues.js';
+import type { Session } from './session.js';
+
+export function snsPublisher(
+  session: Session,
+  sns: SNSClient = session.own(new SNSClient(session.clientSettings())),
+): Publish {
+  return (bodies) =>
+    sns.send(
+      new PublishBatchCommand({
+        TopicArn: session.connection.noticeTopic,
+        PublishBatchRequestEntries: numbered(bodies.map((body) => ({ Message: body }))),
+      }),
+    );
+}

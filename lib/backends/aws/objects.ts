@@ -1,0 +1,160 @@
+import { createHash } from 'node:crypto';
+import {
+  DeleteObjectCommand,
+  DeleteObjectsCommand,
+  ListObjectsV2Command,
+  ListObjectVersionsCommand,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
+import { backoffMs, pause } from '../../clock.js';
+import { hasCode, RelayError } from '../../errors.js';
+import { bucketOf } from '../connection.js';
+import type { Creation, Objects, StoredObject } from '../ports.js';
+import { prefixOf, tooLargeError } from '../refusals.js';
+import { S3Artifacts } from './artifacts.js';
+import { isTransient, statusOf } from './faults.js';
+import { type Location, openObject, UNVERSIONED } from './read.js';
+import type { Session } from './session.js';
+
+const CREATE_TRIES = 6;
+
+const watchDelayMs = (look: number, patient: boolean): number =>
+  patient ? (look === 1 ? 2_000 : 5_000) : backoffMs(look, 100, 2_000);
+
+/** Writes name no encryption, so each bucket's default key applies. */
+export class S3Objects implements Objects {
+  private readonly artifacts: S3Artifacts;
+
+  constructor(
+    private readonly session: Session,
+    private readonly s3: S3Client,
+  ) {
+    this.artifacts = new S3Artifacts(session, s3);
+  }
+
+  readonly upload: Objects['upload'] = (key, source) => this.artifacts.upload(key, source);
+  readonly download: Objects['download'] = (key, version) => this.artifacts.download(key, version);
+  readonly stat: Objects['stat'] = (key, version) => this.artifacts.stat(key, version);
+
+  create(key: string, body: Buffer): Promise<Creation> {
+    const checksum = createHash('sha256').update(body).digest('base64');
+    const input = { ...this.locate(key), Body: body, IfNoneMatch: '*', ChecksumSHA256: checksum };
+    return this.session.request('S3', `create an object under ${prefixOf(key)}`, async (): Promise<Creation> => {
+      for (let tries = 1; ; tries++) {
+        try {
+          const { VersionId, $metadata } = await this.s3.send(new PutObjectCommand(input));
+          return { created: true, version: VersionId ?? UNVERSIONED, requestId: $metadata.requestId };
+        } catch (error) {
+          const status = statusOf(error);
+          const existing = status === 412 ? await this.get(key) : undefined;
+          // A 412 can be our own write, retried after a lost response.
+          if (existing?.body.equals(body)) return { created: true, version: existing.version };
+          if (existing) return { created: false, existing };
+          // Otherwise another write is under way (409), or the key was removed after the 412.
+          if ((status !== 409 && status !== 412) || tries === CREATE_TRIES) throw error;
+        }
+        await pause(this.session.clock, backoffMs(tries, 25, 1_000));
+      }
+    });
+  }
+
+  get(key: string, options: { version?: string; maxBytes?: number } = {}): Promise<StoredObject | undefined> {
+    return this.read(key, options);
+  }
+
+  watch(key: string, options: { signal: AbortSignal; patient?: boolean }): Promise<StoredObject | undefined> {
+    return this.session.waiting(options.signal, async ({ signal }) => {
+      for (let look = 1; ; look++) {
+        await pause(this.session.clock, watchDelayMs(look, options.patient ?? false), signal);
+        if (signal.aborted) return undefined;
+        try {
+          const object = await this.read(key, { signal });
+          if (object) return object;
+        } catch (error) {
+          // To a role that may not list, a missing key is forbidden.
+          const mayPass =
+            hasCode(error, 'store.forbidden') || (error instanceof RelayError && isTransient(error.cause));
+          if (!mayPass && !signal.aborted) throw error;
+        }
+      }
+    });
+  }
+
+  async *list(prefix: string, after?: string): AsyncIterable<string> {
+    const Bucket = this.bucketUnder(prefix);
+    let token: string | undefined;
+    do {
+      const start = token ? { ContinuationToken: token } : { StartAfter: after || undefined };
+      const page = await this.session.request('S3', `list ${prefixOf(prefix)}`, () =>
+        this.s3.send(new ListObjectsV2Command({ Bucket, Prefix: prefix, ...start })),
+      );
+      for (const { Key } of page.Contents ?? []) if (Key) yield Key;
+      token = page.NextContinuationToken;
+    } while (token);
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.session.request('S3', `remove an object under ${prefixOf(key)}`, () =>
+      this.s3.send(new DeleteObjectCommand(this.locate(key))),
+    );
+  }
+
+  purge(prefix: string): Promise<string[]> {
+    return this.erase(prefix, () => true);
+  }
+
+  async destroy(key: string): Promise<number> {
+    return (await this.erase(key, (found) => found === key)).length;
+  }
+
+  private read(
+    key: string,
+    { maxBytes = Number.POSITIVE_INFINITY, ...options }: { version?: string; maxBytes?: number; signal?: AbortSignal },
+  ): Promise<StoredObject | undefined> {
+    return this.session.request('S3', `read an object under ${prefixOf(key)}`, async () => {
+      const object = await openObject(this.s3, this.locate(key), options);
+      if (!object) return undefined;
+      const { body, size, version, requestId } = object;
+      if (size > maxBytes) {
+        body.destroy();
+        throw tooLargeError(key, size, maxBytes);
+      }
+      return { body: Buffer.concat(await body.toArray()), version, requestId };
+    });
+  }
+
+  /** Each page is listed from the start, as the one before it is gone. Matching keys sort before all others. */
+  private async erase(prefix: string, matches: (key: string) => boolean): Promise<string[]> {
+    const Bucket = this.bucketUnder(prefix);
+    return this.session.request('S3', `erase under ${prefixOf(prefix)}`, async () => {
+      const erased: string[] = [];
+      for (;;) {
+        const page = await this.s3.send(new ListObjectVersionsCommand({ Bucket, Prefix: prefix }));
+        const [versions = [], markers = []] = [page.Versions, page.DeleteMarkers].map((entries = []) =>
+          entries.map(({ Key = '', VersionId }) => ({ Key, VersionId })).filter(({ Key }) => matches(Key)),
+        );
+        const Objects = [...versions, ...markers];
+        if (Objects.length === 0) return erased;
+        const { Errors } = await this.s3.send(new DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } }));
+        // The call answers 200 even when it deleted nothing.
+        const [failure] = Errors ?? [];
+        if (failure) throw Object.assign(new Error(failure.Message), { name: failure.Code });
+        erased.push(...versions.map(({ Key }) => Key));
+        if (!page.IsTruncated) return erased;
+      }
+    });
+  }
+
+  private locate(key: string): Location {
+    return { Bucket: bucketOf(this.session.connection, key), Key: key };
+  }
+
+  private bucketUnder(prefix: string): string {
+    if (/^[a-z]+\/(?!\/)/.test(prefix)) return bucketOf(this.session.connection, prefix);
+    throw new RelayError(
+      'input.invalid',
+      'A prefix must say which of the two buckets it is in. Start it with a whole first part, such as "chains/".',
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import {
+  ChangeMessageVisibilityBatchCommand,
+  DeleteMessageBatchCommand,
+  GetQueueAttributesCommand,
+  ReceiveMessageCommand,
+  SendMessageBatchCommand,
+  type SQSClient,
+  type Message as SqsMessage,
+} from '@aws-sdk/client-sqs';
+import { RelayError } from '../../errors.js';
+import type { QueueName } from '../../wire/keys.js';
+import { isFifo, physicalQueueSuffix } from '../connection.js';
+import { BATCH_SIZE, type Depth, type EntryResult, type Message, type Outgoing, type Queues } from '../ports.js';
+import { checkBatchSize } from '../refusals.js';
+import { type BatchAnswer, numbered, resultsOf } from './batch.js';
+import type { Session } from './session.js';
+
+export const LONGEST_POLL_MS = 20_000;
+/** How long after the end of its poll a receive is given up. */
+export const POLL_GRACE_MS = 5_000;
+
+export type Publish = (bodies: string[]) => Promise<BatchAnswer>;
+
+/** Rounded up, so that no timer fires and no lease ends early. */
+const seconds = (ms: number): number => Math.max(0, Math.ceil(ms / 1000));
+
+function toMessage({ MessageId = '', ReceiptHandle = '', Body = '', Attributes = {} }: SqsMessage): Message {
+  return {
+    id: MessageId,
+    receipt: ReceiptHandle,
+    body: Body,
+    receives: Number(Attributes.ApproximateReceiveCount),
+    sentAt: Number(Attributes.SentTimestamp),
+    ...(Attributes.MessageGroupId && { group: Attributes.MessageGroupId }),
+  };
+}
+
+export class SqsQueues implements Queues {
+  constructor(
+    private readonly session: Session,
+    private readonly sqs: SQSClient,
+    private readonly publish: Publish,
+  ) {}
+
+  send(queue: QueueName, messages: readonly Outgoing[]): Promise<EntryResult[]> {
+    if (queue === 'notices') {
+      return this.batch('SNS', 'publish notices', messages.length, () =>
+        this.publish(messages.map(({ body }) => body)),
+      );
+    }
+    const entries = messages.map(({ body, group, dedupe, delayMs = 0 }) => ({
+      MessageBody: body,
+      ...(isFifo(queue) && { MessageGroupId: group, MessageDeduplicationId: dedupe }),
+      ...(queue === 'timers' && { DelaySeconds: seconds(delayMs) }),
+    }));
+    return this.batch('SQS', `send to ${queue}`, entries.length, () =>
+      this.sqs.send(new SendMessageBatchCommand({ QueueUrl: this.urlOf(queue), Entries: numbered(entries) })),
+    );
+  }
+
+  async receive(
+    queue: QueueName,
+    { max, waitMs, leaseMs, signal }: { max: number; waitMs: number; leaseMs: number; signal: AbortSignal },
+  ): Promise<Message[]> {
+    const pollMs = Math.min(waitMs, LONGEST_POLL_MS);
+    const command = new ReceiveMessageCommand({
+      QueueUrl: this.urlOf(queue),
+      MaxNumberOfMessages: Math.min(max, BATCH_SIZE),
+      WaitTimeSeconds: seconds(pollMs),
+      VisibilityTimeout: seconds(leaseMs),
+      MessageSystemAttributeNames: ['ApproximateReceiveCount', 'SentTimestamp', 'MessageGroupId'],
+      // The SDK's retry after a lost response then gets the same messages, and their groups do not stay locked.
+      ...(isFifo(queue) && { ReceiveRequestAttemptId: randomUUID() }),
+    });
+    return this.session.waiting(signal, (controller) => this.poll(queue, command, pollMs, controller));
+  }
+
+  remove(queue: QueueName, receipts: readonly string[]): Promise<EntryResult[]> {
+    const Entries = numbered(receipts.map((receipt) => ({ ReceiptHandle: receipt })));
+    return this.batch('SQS', `delete from ${queue}`, Entries.length, () =>
+      this.sqs.send(new DeleteMessageBatchCommand({ QueueUrl: this.urlOf(queue), Entries })),
+    );
+  }
+
+  lease(queue: QueueName, leases: readonly { receipt: string; ms: number }[]): Promise<EntryResult[]> {
+    const Entries = numbered(
+      leases.map(({ receipt, ms }) => ({ ReceiptHandle: receipt, VisibilityTimeout: seconds(ms) })),
+    );
+    return this.batch('SQS', `change leases on ${queue}`, Entries.length, () =>
+      this.sqs.send(new ChangeMessageVisibilityBatchCommand({ QueueUrl: this.urlOf(queue), Entries })),
+    );
+  }
+
+  async depth(queue: QueueName): Promise<Depth> {
+    const command = new GetQueueAttributesCommand({
+      QueueUrl: this.urlOf(queue),
+      AttributeNames: [
+        'ApproximateNumberOfMessages',
+        'ApproximateNumberOfMessagesNotVisible',
+        'ApproximateNumberOfMessagesDelayed',
+      ],
+    });
+    const { Attributes = {} } = await this.session.request('SQS', `measure ${queue}`, () => this.sqs.send(command));
+    return {
+      waiting: Number(Attributes.ApproximateNumberOfMessages),
+      inFlight: Number(Attributes.ApproximateNumberOfMessagesNotVisible),
+      delayed: Number(Attributes.ApproximateNumberOfMessagesDelayed),
+    };
+  }
+
+  private async poll(
+    queue: QueueName,
+    command: ReceiveMessageCommand,
+    pollMs: number,
+    controller: AbortController,
+  ): Promise<Message[]> {
+    const { signal } = controller;
+    if (signal.aborted) return [];
+    let timeout: Error | undefined;
+    const cancel = this.session.clock.after(pollMs + POLL_GRACE_MS, () => {
+      timeout = Object.assign(new Error('The poll was never answered.'), { name: 'TimeoutError' });
+      controller.abort();
+    });
+    return this.session.request('SQS', `receive from ${queue}`, async () => {
+      try {
+        const { Messages = [] } = await this.sqs.send(command, { abortSignal: signal });
+        return Messages.map(toMessage);
+      } catch (error) {
+        if (signal.aborted && !timeout) return [];
+        throw timeout ?? error;
+      } finally {
+        cancel();
+      }
+    });
+  }
+
+  private async batch(
+    service: 'SQS' | 'SNS',
+    operation: string,
+    size: number,
+    send: () => Promise<BatchAnswer>,
+  ): Promise<EntryResult[]> {
+    checkBatchSize(size);
+    return size === 0 ? [] : resultsOf(size, await this.session.request(service, operation, send));
+  }
+
+  private urlOf(queue: QueueName): string {
+    if (queue !== 'notices') return this.session.connection.queueUrlPrefix + physicalQueueSuffix(queue);
+    throw new RelayError('input.invalid', 'On AWS, notices go to an SNS topic. Subscribe to it to read them.');
+  }
+}

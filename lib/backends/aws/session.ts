@@ -1,0 +1,85 @@
+import type { Clock } from '../../clock.js';
+import type { Connection } from '../connection.js';
+import { closedError } from '../refusals.js';
+import { faultOf } from './faults.js';
+
+const CONNECTION_TIMEOUT_MS = 5_000;
+const SILENCE_TIMEOUT_MS = 10_000;
+/** For each service. The SDK's 50 would queue a busy worker's requests; a Lambda may open 1,024 files. */
+const MAX_SOCKETS = 256;
+
+interface ClientSettings {
+  region: string;
+  requestHandler: {
+    connectionTimeout: number;
+    socketTimeout: number;
+    httpAgent: { maxSockets: number };
+    httpsAgent: { maxSockets: number };
+  };
+}
+
+/** What the ports of one AWS back end share: its settings, the clients it made, and the waits that closing ends. */
+export class Session {
+  private readonly clients: { destroy(): void }[] = [];
+  private readonly waits = new Set<AbortController>();
+  private closed = false;
+
+  constructor(
+    readonly connection: Connection,
+    readonly clock: Clock,
+  ) {}
+
+  /** The timeout is on silence, not on the whole request: a large transfer may take long, and a stalled body fails. */
+  clientSettings(silenceMs: number = SILENCE_TIMEOUT_MS): ClientSettings {
+    return {
+      region: this.connection.region,
+      requestHandler: {
+        connectionTimeout: CONNECTION_TIMEOUT_MS,
+        socketTimeout: silenceMs,
+        httpAgent: { maxSockets: MAX_SOCKETS },
+        httpsAgent: { maxSockets: MAX_SOCKETS },
+      },
+    };
+  }
+
+  /** The client is destroyed on `close`. One that a user passed in is theirs, and is not. */
+  own<Client extends { destroy(): void }>(client: Client): Client {
+    this.clients.push(client);
+    return client;
+  }
+
+  async request<Result>(
+    service: Parameters<typeof faultOf>[0],
+    operation: string,
+    send: () => Promise<Result>,
+  ): Promise<Result> {
+    if (this.closed) throw closedError();
+    try {
+      return await send();
+    } catch (error) {
+      throw faultOf(service, operation, error);
+    }
+  }
+
+  /** Gives `wait` a controller that aborts with `signal` and on `close`. `AbortSignal.any` leaks on Node 20. */
+  async waiting<Result>(signal: AbortSignal, wait: (controller: AbortController) => Promise<Result>): Promise<Result> {
+    if (this.closed && !signal.aborted) throw closedError();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    this.waits.add(controller);
+    try {
+      return await wait(controller);
+    } finally {
+      this.waits.delete(controller);
+      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const wait of this.waits) wait.abort();
+    for (const client of this.clients) client.destroy();
+  }
+}

@@ -1,0 +1,45 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { GetPublicKeyCommand, KMSClient, SignCommand } from '@aws-sdk/client-kms';
+import type { Signer } from '../ports.js';
+import type { Session } from './session.js';
+
+const INTEGER_BYTES = 32;
+
+/** KMS answers `SEQUENCE { INTEGER r, INTEGER s }`. DER drops an integer's leading zeros, or adds one as a sign. */
+function toRawSignature(der: Buffer): Buffer {
+  const endOfR = 4 + der.readUInt8(3);
+  const fixed = (integer: Buffer): Buffer =>
+    Buffer.concat([Buffer.alloc(INTEGER_BYTES), integer]).subarray(-INTEGER_BYTES);
+  return Buffer.concat([fixed(der.subarray(4, endOfR)), fixed(der.subarray(endOfR + 2))]);
+}
+
+export function kmsSigner(
+  session: Session,
+  kms: KMSClient = session.own(new KMSClient(session.clientSettings())),
+): Signer {
+  const KeyId = session.connection.signingKey;
+  let publicKey: Promise<KeyObject> | undefined;
+
+  const fetchPublicKey = (): Promise<KeyObject> =>
+    session.request('KMS', 'give the public half of the signing key', async () => {
+      const { PublicKey = [] } = await kms.send(new GetPublicKeyCommand({ KeyId }));
+      return createPublicKey({ key: Buffer.from(PublicKey), format: 'der', type: 'spki' });
+    });
+
+  return {
+    publicKey(): Promise<KeyObject> {
+      publicKey ??= fetchPublicKey().catch((error: unknown) => {
+        publicKey = undefined;
+        throw error;
+      });
+      return publicKey;
+    },
+    sign: (Message: Uint8Array): Promise<Uint8Array> =>
+      session.request('KMS', 'sign with the signing key', async () => {
+        const { Signature = [] } = await kms.send(
+          new SignCommand({ KeyId, Message, MessageType: 'RAW', SigningAlgorithm: 'ECDSA_SHA_256' }),
+        );
+        return toRawSignature(Buffer.from(Signature));
+      }),
+  };
+}
