@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { rewrite } from '../../lib/disclosure/prohibited/rewrite.js';
 
-const hideSevens = (text: string) => (/7/.test(text) ? { text: text.replace(/\d+/g, '"n"'), reasons: ['echo'] } : undefined);
+const hideSevens = (text: string) =>
+  /7/.test(text) ? { text: text.replace(/\d+/g, '"n"'), reasons: ['echo'] } : undefined;
 const edited = <T>(value: T) => rewrite(value, ['context'], hideSevens);
 
 describe('rewrite', () => {
@@ -39,7 +40,8 @@ describe('rewrite', () => {
   });
 
   it('leaves the rest of a JSON string as it was written', () => {
-    const json = (seven: string) => `{ "b" : ${seven},\n "1": 1.50, "big": 12345689012345689012, "e": "\\u00e9" }\n{"a":1}`;
+    const json = (seven: string) =>
+      `{ "b" : ${seven},\n "1": 1.50, "big": 12345689012345689012, "e": "\\u00e9" }\n{"a":1}`;
     expect(edited(json('7')).value).toBe(json('"\\"n\\""'));
     expect(edited('["\\u0037"]').value).toBe('["\\"n\\""]');
   });

@@ -35,7 +35,9 @@ describe('prohibited data', () => {
 
   it('finds every case inside a tool result that is JSON, and leaves it valid', () => {
     for (const [kind, sample] of casesOf(PROHIBITED)) {
-      expect(JSON.parse(clean(JSON.stringify({ output: written(sample) })))).toEqual({ output: redacted(sample, kind) });
+      expect(JSON.parse(clean(JSON.stringify({ output: written(sample) })))).toEqual({
+        output: redacted(sample, kind),
+      });
     }
   });
 
@@ -92,10 +94,17 @@ describe('any input', () => {
       .map((parts) => parts.join(''));
     const record = fc.dictionary(fc.oneof(text, fc.constantFrom('password', 'name', 'value')), text, { maxKeys: 3 });
     fc.assert(
-      fc.property(fc.oneof(text, record, record.map((value) => JSON.stringify(value))), (value) => {
-        const once = clean(value, EVERYTHING);
-        expect(scrub(once, [], EVERYTHING)).toEqual({ value: once, withheld: [] });
-      }),
+      fc.property(
+        fc.oneof(
+          text,
+          record,
+          record.map((value) => JSON.stringify(value)),
+        ),
+        (value) => {
+          const once = clean(value, EVERYTHING);
+          expect(scrub(once, [], EVERYTHING)).toEqual({ value: once, withheld: [] });
+        },
+      ),
       { seed: 4, numRuns: 3000 },
     );
   });

@@ -1,4 +1,5 @@
 import { endOf, type Finding, matchFrom } from './finding.js';
+import { keywordSearch } from './keywords.js';
 import { isPlaceholder } from './secret-values.js';
 
 const LINE = '(?:[^\\n|;&]|\\\\\\n){0,300}?';
@@ -15,11 +16,11 @@ const COMMANDS: Readonly<Record<string, string>> = {
   'identified by ': `(?=['"])`,
 };
 
-const PROGRAM = new RegExp(Object.keys(COMMANDS).join('|'), 'g');
+const nextProgram = keywordSearch(Object.keys(COMMANDS));
 const ARGUMENTS = new Map(Object.entries(COMMANDS).map(([name, flags]) => [name, new RegExp(flags + WORD, 'y')]));
 
 export function findCommandPasswords(text: string, _key: string | undefined, found: Finding[]): void {
-  for (let program = matchFrom(PROGRAM, text, 0); program; program = matchFrom(PROGRAM, text, endOf(program))) {
+  for (let program = nextProgram(text, 0); program; program = nextProgram(text, endOf(program))) {
     const pattern = ARGUMENTS.get(program[0]);
     const match = pattern && matchFrom(pattern, text, endOf(program));
     const password = match?.[1] ?? match?.[2] ?? match?.[3];

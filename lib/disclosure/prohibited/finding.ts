@@ -1,7 +1,10 @@
-/** A stretch of text to remove. */
-export interface Finding {
+export interface Span {
   start: number;
   end: number;
+}
+
+/** A stretch of text to remove. */
+export interface Finding extends Span {
   kind: string;
 }
 
@@ -24,8 +27,17 @@ export function endOf(match: RegExpExecArray): number {
   return match.index + match[0].length;
 }
 
+/** `\n` and `%20` end in a letter or a digit, yet what follows them starts a word. */
+export function endsInEscape(text: string): boolean {
+  return /(?:\\[nrt]|%[\dA-Fa-f]{2})$/.test(text);
+}
+
+const REACH = 40;
+
 /** What introduces a position: the few words before it, and the property's name if the text starts that near. */
-export function leadIn(text: string, position: number, key: string | undefined, reach = 40): string {
-  if (position > reach) return text.slice(position - reach, position);
-  return key === undefined ? text.slice(0, position) : `${key.slice(-reach)}: ${text.slice(0, position)}`;
+export function leadIn(text: string, position: number, key: string | undefined): string {
+  let before = text.slice(Math.max(0, position - REACH), position);
+  if (key !== undefined && position <= REACH) before = `${key.slice(-REACH)}: ${before}`;
+  // The kind in a marker says nothing about what follows it.
+  return before.includes(']') ? before.replace(/^(?:.*:)?[\w-]+\]/s, ']') : before;
 }

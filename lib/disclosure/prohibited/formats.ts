@@ -1,4 +1,5 @@
-import { endOf, type Finding, matchFrom } from './finding.js';
+import { endOf, endsInEscape, type Finding, matchFrom } from './finding.js';
+import { anyOf, keywordSearch } from './keywords.js';
 import { isPlaceholder } from './secret-values.js';
 
 // `x{20,}` keeps a backtracking entry for each character and overflows on long text, whereas `x{20}x*` keeps none.
@@ -19,39 +20,41 @@ const FORMATS: readonly (readonly [issuer: string, kind: string, prefixes: strin
   ],
   ['Stripe', 'api-key', 'sk_live_|sk_test_|rk_live_|rk_test_|whsec_', atLeast(16, ALNUM)],
   ['Google', 'api-key', 'AIza|GOCSPX-', atLeast(28, URL_SAFE)],
-  ['Google OAuth', 'token', 'ya29\\.', atLeast(20, '[\\w.-]')],
-  ['GitHub', 'token', 'gh[pousr]_', atLeast(30, ALNUM)],
+  ['Google OAuth', 'token', 'ya29.', atLeast(20, '[\\w.-]')],
+  ['GitHub', 'token', 'ghp_|gho_|ghu_|ghs_|ghr_', atLeast(30, ALNUM)],
   ['GitHub', 'token', 'github_pat_', atLeast(36, '\\w')],
   ['GitLab', 'token', 'glpat-|gldt-|glrt-|glptt-', atLeast(20, URL_SAFE)],
-  ['Slack', 'token', 'xox[abeprs]-|xapp-', `\\d${atLeast(15, URL_SAFE)}`],
-  ['Slack webhook', 'token', 'hooks\\.slack\\.com/', `(?:services|workflows|triggers)/${atLeast(30, '[\\w/]')}`],
-  ['Discord webhook', 'token', 'discord\\.com/api/webhooks/', `\\d{17,20}/${atLeast(60, URL_SAFE)}`],
+  ['Slack', 'token', 'xoxa-|xoxb-|xoxe-|xoxp-|xoxr-|xoxs-|xapp-', `\\d${atLeast(15, URL_SAFE)}`],
+  ['Slack webhook', 'token', 'hooks.slack.com/', `(?:services|workflows|triggers)/${atLeast(30, '[\\w/]')}`],
+  ['Discord webhook', 'token', 'discord.com/api/webhooks/', `\\d{17,20}/${atLeast(60, URL_SAFE)}`],
   ['npm, Hugging Face, Replicate', 'token', 'npm_|hf_|r8_', atLeast(30, ALNUM)],
   ['PyPI', 'token', 'pypi-AgE', atLeast(50, URL_SAFE)],
-  ['SendGrid', 'api-key', 'SG\\.', `${URL_SAFE}{16,32}\\.${atLeast(32, URL_SAFE)}`],
+  ['SendGrid', 'api-key', 'SG.', `${URL_SAFE}{16,32}\\.${atLeast(32, URL_SAFE)}`],
   ['Groq, xAI, Perplexity, Linear', 'api-key', 'gsk_|xai-|pplx-|lin_api_', atLeast(36, ALNUM)],
-  ['Shopify, DigitalOcean, Databricks', 'token', 'shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi', atLeast(32, '[a-f0-9]')],
+  ['Shopify, DigitalOcean, Databricks', 'token', 'shpat_|shpca_|shpss_|dop_v1_|doo_v1_|dapi', atLeast(32, '[a-f0-9]')],
   ['Square', 'token', 'sq0atp-|sq0csp-', atLeast(22, URL_SAFE)],
-  ['Docker, Vault, Grafana, Notion', 'token', 'dckr_pat_|hv[sb]\\.|glsa_|ntn_', atLeast(24, URL_SAFE)],
+  ['Docker, Vault, Grafana, Notion', 'token', 'dckr_pat_|hvs.|hvb.|glsa_|ntn_', atLeast(24, URL_SAFE)],
   ['Atlassian', 'token', 'ATATT3', atLeast(60, '[\\w=-]')],
   ['age', 'private-key', 'AGE-SECRET-KEY-1', '[A-Z0-9]{58}'],
   ['JWT', 'token', 'eyJ', `${URL_SAFE}{8,8192}\\.${URL_SAFE}*\\.${URL_SAFE}*(?:\\.${URL_SAFE}+\\.${URL_SAFE}+)?`],
 ];
 
-const PREFIX = new RegExp(
-  `\\b(?:${FORMATS.map(([, , prefixes]) => prefixes).join('|')})|(?:\\\\n|%3D|%20)(?=eyJ|sk[-_]|AKIA|gh[pousr]_)`,
-  'g',
+const nextPrefix = keywordSearch(FORMATS.flatMap(([, , prefixes]) => prefixes.split('|')));
+const WHOLE = new RegExp(
+  FORMATS.map(([, , prefixes, rest]) => `(${anyOf(prefixes.split('|'))}${rest})`).join('|'),
+  'y',
 );
-const WHOLE = new RegExp(FORMATS.map(([, , prefixes, rest]) => `((?:${prefixes})${rest})`).join('|'), 'y');
 
 export function findIssuedCredentials(text: string, _key: string | undefined, found: Finding[]): void {
-  for (let prefix = matchFrom(PREFIX, text, 0); prefix; ) {
-    const start = /^[\\%]/.test(prefix[0]) ? endOf(prefix) : prefix.index;
+  for (let prefix = nextPrefix(text, 0); prefix; ) {
+    const start = prefix.index;
+    const before = text.slice(Math.max(0, start - 3), start);
     // Within a run such as `eyJ-eyJ-…`, only the first can start a JWT. Trying each would read the run many times.
-    const match = prefix[0] === 'eyJ' && text[start - 1] === '-' ? null : matchFrom(WHOLE, text, start);
+    const inWord = (prefix[0] === 'eyJ' ? /[\w-]$/ : /[A-Za-z\d]$/).test(before) && !endsInEscape(before);
+    const match = inWord ? null : matchFrom(WHOLE, text, start);
     const kind = match && FORMATS[match.indexOf(match[0], 1) - 1]?.[1];
     if (match && kind) found.push({ start, end: endOf(match), kind });
-    prefix = matchFrom(PREFIX, text, endOf(match ?? prefix));
+    prefix = nextPrefix(text, endOf(match ?? prefix));
   }
 }
 

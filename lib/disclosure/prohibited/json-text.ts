@@ -3,6 +3,7 @@ export type Replace = (text: string, key: string | undefined) => string | undefi
 
 const OPENING = /^[\s\uFEFF]*[[{"]/;
 const SCALAR = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+const MAX_NESTING = 10_000;
 const KEY_END = /[ \t\r\n]*:/y;
 
 export function mayBeJson(text: string): boolean {
@@ -14,6 +15,10 @@ export const PAIR_NAMES: readonly string[] = ['name', 'Name', 'key', 'Key'];
 
 export function isPairValue(key: string | undefined): boolean {
   return key === 'value' || key === 'Value';
+}
+
+export function isPairName(name: unknown): name is string {
+  return typeof name === 'string' && /^[\w ./-]{1,128}$/.test(name);
 }
 
 /** An open object or array. */
@@ -72,19 +77,17 @@ export function rewriteJson(text: string, key: string | undefined, replace: Repl
       if (frame.keys && matchEnd(KEY_END, text, end) >= 0) {
         const token = { start, end, name: content, replacement: replace(content, undefined) };
         frame.keys.push(token);
-        frame.key = content;
+        frame.key = token.replacement ?? content;
         if (token.replacement !== undefined) edits.push(token);
       } else {
         const replacement = replace(content, isPairValue(frame.key) ? (frame.pairName ?? frame.key) : frame.key);
         if (replacement !== undefined) edits.push({ start, end, replacement });
-        if (frame.key !== undefined && PAIR_NAMES.includes(frame.key)) frame.pairName = content;
+        if (PAIR_NAMES.includes(frame.key ?? '') && isPairName(replacement ?? content)) frame.pairName = content;
       }
     }
   }
   return outer.length === 0 ? splice(text, edits) : undefined;
 }
-
-const MAX_NESTING = 10_000;
 
 /** Makes a function that gives each edited key a name that no other key of its object has. */
 export function distinctNames(names: Iterable<string>): (wanted: string) => string {

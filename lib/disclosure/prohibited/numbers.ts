@@ -1,7 +1,7 @@
 import isCreditCardModule from 'validator/lib/isCreditCard.js';
 import isEanModule from 'validator/lib/isEAN.js';
 import isLuhnNumberModule from 'validator/lib/isLuhnNumber.js';
-import { endOf, type Finding, leadIn, matchFrom } from './finding.js';
+import { endOf, endsInEscape, type Finding, leadIn, matchFrom } from './finding.js';
 
 const isCreditCard = isCreditCardModule.default;
 const isEan = isEanModule.default;
@@ -20,7 +20,7 @@ function groups(...lengths: (number | string)[]): string {
 const SSN = groups(3, 2, 4);
 /** Longest first: nineteen digits are one card if they pass, and otherwise perhaps a card and its CVV. */
 const CARD_LAYOUTS = [
-  groups('12,19'),
+  groups('13,19'),
   groups(4, 4, 4, '1,4'),
   groups(4, 4, 4, 4, 3),
   groups(4, 6, '4,5'),
@@ -33,10 +33,12 @@ const SSN_LAYOUT = new RegExp(`${SSN}|${groups(9)}`, 'y');
 /** The start of any layout. It rules out dates, times and amounts without leaving the regex engine. */
 const CANDIDATE = new RegExp(
   `${DIGIT}{3}(?<=(?:^|[^0-9０-９]|%20|%3[ADad]|%22)...)` +
-    `(?:${DIGIT}{6}|${GAP}${groups(2, 4)}|${DIGIT}${GAP}${DIGIT}{3,6}${GAP}${DIGIT}{3}|${DIGIT}{3,5}${GAP}${DIGIT}{8})`,
+    `(?:${groups(6)}|${groups('10,16')}|${GAP}${groups(2, 4)}|${DIGIT}${GAP}${DIGIT}{3,6}${GAP}${DIGIT}{3}|${DIGIT}{3,5}${GAP}${DIGIT}{8})`,
   'g',
 );
 
+/** No issuer starts with 20, as a date does. */
+const CARD_LENGTH = /^(?!20)(?:\d{13,16}|\d{19}|[56]\d{16,17})$/;
 /** Issuers' ranges at the lengths in use today. Other lengths are far more often ids than cards. */
 const COMMON_CARD = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12}|4\d{12})$/;
 /** Mir, and Discover's 644 to 649, which `validator` does not know. */
@@ -49,9 +51,8 @@ const ID_LABEL =
   /(?:(?<![a-z])(?:id|order|invoice|tracking|serial|sku|part|imei|ean|isbn|txn|transaction|ticket|timestamp|ts|nonce|seed|cursor)s?(?:[ _-]?(?:number|num|no|code))?)[\\"' .:=#[]{0,6}$/i;
 const CAMEL_ID_LABEL = /[a-z]I[dD]s?[\\"' :=[]{1,6}$/;
 
-/** Part of a longer word, id or decimal. An escape such as `\n` or `%20` only looks like one. */
+/** Part of a longer word, id or decimal. */
 const JOINED_BEFORE = /(?:[A-Za-z\d][_-]?|\d\.)$/;
-const ESCAPE_BEFORE = /(?:\\[nrt]|%[\dA-Fa-f]{2})$/;
 const JOINED_AFTER = /^(?:[A-Za-z]|[_-][A-Za-z\d]|\.\d)/;
 const CARD_DETAILS_AFTER = /^(?:[_.-]?(?:exp|cv[vc])|[.-](?:\d{3,4}|\d\d[/-]\d{2,4})(?![\w-]))/i;
 /** More groups of four make it an IBAN, a parcel number or a row of a table. A year does not. */
@@ -79,7 +80,7 @@ function digitsOf(written: string): string {
 
 function isJoinedBefore(before: string): boolean {
   const last = before.slice(-3);
-  return JOINED_BEFORE.test(last) && !ESCAPE_BEFORE.test(last);
+  return JOINED_BEFORE.test(last) && !endsInEscape(last);
 }
 
 function isLabelledAsId(before: string): boolean {
@@ -97,15 +98,15 @@ function cardAt(text: string, start: number, key: string | undefined, previousEn
     const match = matchFrom(layout, text, start);
     if (!match) continue;
     const digits = digitsOf(match[0]);
-    if (!isLuhnNumber(digits)) continue;
+    if (!CARD_LENGTH.test(digits) || !isLuhnNumber(digits)) continue;
 
     const end = endOf(match);
     const before = leadIn(text, start, key);
     const after = text.slice(end, end + 24);
     if (JOINED_AFTER.test(after) && !CARD_DETAILS_AFTER.test(after)) continue;
     const common = isCommonCard(digits);
-    const named = CARD_WORD.test(before) && (common || (digits.length > 12 && !isLabelledAsId(before)));
-    if (named && !digits.startsWith('20')) return { start, end, kind: 'card' };
+    const named = CARD_WORD.test(before) && (common || !isLabelledAsId(before));
+    if (named) return { start, end, kind: 'card' };
 
     const follows = previousEnd >= 0 && start - previousEnd <= 1;
     if (!follows && isJoinedBefore(before)) continue;

@@ -2,7 +2,7 @@ import { RelayError } from '../../errors.js';
 import type { Withheld } from '../../wire/envelope.js';
 import { WIRE_LIMITS } from '../../wire/limits.js';
 import { formatPath, isPlainObject, type Path } from '../../wire/value.js';
-import { distinctNames, isPairValue, mayBeJson, PAIR_NAMES, rewriteJson } from './json-text.js';
+import { distinctNames, isPairName, isPairValue, mayBeJson, PAIR_NAMES, rewriteJson } from './json-text.js';
 
 export type Edit = (text: string, key: string | undefined) => { text: string; reasons: string[] } | undefined;
 
@@ -90,7 +90,7 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
       enter(name);
       listReasons();
       const before = object[key];
-      const after = visit(before, isPairValue(key) ? (pairName(object) ?? key) : key);
+      const after = visit(before, isPairValue(name) ? (pairName(object) ?? name) : name);
       here.pop();
       if (name === key && Object.is(after, before)) return;
       entries ??= Object.entries(object);
@@ -106,7 +106,7 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
 }
 
 function pairName(object: Record<string, unknown>): string | undefined {
-  return PAIR_NAMES.map((key) => object[key]).find((name) => typeof name === 'string');
+  return PAIR_NAMES.map((key) => object[key]).find(isPairName);
 }
 
 /** A key and its value share a path, and may share a reason. */

@@ -1,4 +1,4 @@
-import { MARKER_START } from './finding.js';
+import { keywordSearch } from './keywords.js';
 
 /**
  * What a name says of its value. Under a `certain` name, such as `password`, any real value is a secret. Under a
@@ -10,8 +10,10 @@ export interface SecretName {
 }
 
 /** Every secret's name holds one of these. */
-export const NAME_HINT = 'pass|pwd|secret|token|key|auth|cookie|credential|bearer|pin\\b|sig(?:nature)?(?==)';
-const HAS_HINT = new RegExp(`${NAME_HINT}|pin[_ -]?(?:code|number)|^pw$`, 'i');
+export const nextHint = keywordSearch(
+  ['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
+  'i',
+);
 
 const SUFFIX =
   /(?: (?:\d+|value|confirm|confirmation|again|plain|plaintext|raw|b64|base64|hex|pem|string|prod|production|dev|staging|test|live|old|new))+$/;
@@ -28,7 +30,7 @@ const NAMES: readonly (readonly [RegExp, SecretName])[] = [
     /\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd)$/,
     { kind: 'password', strength: 'certain' },
   ],
-  [/\b(?:pass|pwd|pw)$/, { kind: 'password', strength: 'likely' }],
+  [/\b(?:pass|pwd)$/, { kind: 'password', strength: 'likely' }],
   [/\bpin(?: code| number)?$/, { kind: 'password', strength: 'possible' }],
   [/\bpriv(?:ate)? ?key$|\bclient key data$/, { kind: 'private-key', strength: 'possible' }],
   [/(?:api|secret|secret access) ?keys?$|\bsecret key base$/, { kind: 'api-key', strength: 'likely' }],
@@ -55,9 +57,21 @@ export function wordsOf(name: string): string {
     .toLowerCase();
 }
 
+/** The same few names recur in every row of a result. */
+const classified = new Map<string, SecretName | undefined>();
+
 export function secretName(name: string): SecretName | undefined {
-  if (name.length > 128 || !HAS_HINT.test(name) || name.includes(MARKER_START)) return undefined;
-  const words = wordsOf(name).replace(SUFFIX, '');
+  if (name.length > 128 || !nextHint(name, 0)) return undefined;
+  if (!classified.has(name)) {
+    if (classified.size === 1000) classified.clear();
+    // A copy, since a slice would keep the whole text that it came from in memory.
+    classified.set(structuredClone(name), classify(name));
+  }
+  return classified.get(name);
+}
+
+function classify(name: string): SecretName | undefined {
+  const words = wordsOf(name.replace(/\[redacted:[^\]]*\]/g, ' ')).replace(SUFFIX, '');
   if (NOT_A_HOLDER.test(words) || HARMLESS_TOKEN.test(words)) return undefined;
   return NAMES.find(([pattern]) => pattern.test(words))?.[1];
 }

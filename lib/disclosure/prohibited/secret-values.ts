@@ -4,8 +4,9 @@ import { type SecretName, wordsOf } from './secret-names.js';
 const PLACEHOLDER = new RegExp(
   `^(?:${[
     /(?:[\w-]{0,8}[_ -])?[*•x.…#_?-]+|.*(?:\*{4}|x{6}|\.{3}$|…$).*/,
-    /.*(?:\$[{(]|\{\{|#\{).*|\$(?:env:)?[a-z_]+|\$\d|%\w+%|%(?:\(\w+\))?[sv]|\{[\w.]*\}|<.*>?|\[[a-z :_-]*\]/,
-    /(?:your|my|the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd)[:*]?|(?:your|insert|replace)[ _-].*|.*[ _-]here/,
+    /(?:\$[{(]|\{\{|#\{).*|.*(?:[$#]\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}).*|\$[a-z_:]*(?:pass|pw|secret|token|key)[a-z_]*|\$\d/,
+    /%\w+%|(?:%(?:\(\w+\))?[sv]\W?)+|\{[\w.]*\}|<.*>|<[a-z_-]+|\[[a-z :_-]*\]/,
+    /(?:the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd)[:*]?|(?:your|insert|replace)[ _-].*|your(?:password|token|apikey)|.*[ _-]here/,
     /redacted|hidden|masked|null|none|nil|undefined|true|false|yes|no|string|n\/a|required|optional|unchanged/,
   ]
     .map(({ source }) => source)
@@ -24,7 +25,7 @@ const LOCATION =
   /^(?:(?:~|\.{0,2})\/[a-z.][a-z\d._-]*(?:\/|$)|[a-z][a-z\d+]{1,12}:\/\/|arn:|[A-Z]:\\|[A-Z]{2,20}\d?(?:_[A-Z]{1,20}\d?){1,8}$)/;
 /** A form's label or a validation message, which is what most spaced text under `password` is. */
 const MESSAGE =
-  /^[A-Z][a-z]*[,.]? (?:\S+ ){1,40}[a-z]|\b(?:pass(?:word|phrase)s?|must|required|enter|invalid|should|cannot|too short|not|mot de passe)\b/;
+  /^[A-Z][a-z]*[,.]? (?:\S+ ){1,40}[a-z]|\b(?:pass(?:word|phrase)s?|must|required|enter|invalid|should|cannot|too short|mot de passe)\b/;
 /** Words that name a secret are a constant's value, as in `PASSWORD = 'reset_password'`. */
 const SECRET_WORD = /\b(?:pass|password|passwd|passphrase|pwd|secret|token|key|credentials?|auth)\b/;
 
@@ -33,9 +34,14 @@ export function looksRandom(value: string): boolean {
   const head = value.slice(0, 64);
   if (!/^[\w+/=.~:%|$!@#*^&-]+$/.test(head) || /^0x[\da-f]{40}$|^(?:tok|pm|src)_|^\d{4}-\d\d-\d\d/i.test(value))
     return false;
-  const inWords = (head.match(/[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])|[_.:/-]/g) ?? []).join('').length;
-  if (!/\d/.test(head)) return inWords < 0.7 * head.length && /[a-z][A-Z].*[a-z][A-Z]/.test(head);
-  return /[A-Za-z]/.test(head) && inWords < 0.8 * head.length;
+  if (!/\d/.test(head)) return head.length >= 16 && shareOf(head, /[A-Z]?[a-z]{2,}|\b[A-Z_]{2,}\b|[\W_]/g) < 0.8;
+  return (
+    /[A-Za-z]/.test(head) && shareOf(head, /[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])|[_.:/-]/g) < 0.8
+  );
+}
+
+function shareOf(text: string, words: RegExp): number {
+  return 1 - text.replace(words, '').length / text.length;
 }
 
 /** Judges a value that is certainly data: a property's own value, or quoted text. */
@@ -58,14 +64,23 @@ export function isSecret(value: string, { kind, strength }: SecretName): boolean
 function isConstant(value: string): boolean {
   if (!/^[A-Za-z_.:#-]+$/.test(value)) return false;
   const words = wordsOf(value);
-  return /\b(?:password|token|key)$|^password\b/.test(words) && !/\b(?:my|super|secret|test|fake)\b.* /.test(words);
+  return (
+    /\b(?:password|token|key)$| secret$|^password\b/.test(words) &&
+    !/\b(?:my|super|top|secret|test|fake)\b.* /.test(words)
+  );
+}
+
+/** Holds a digit or a symbol beside its letters, as no word of a sentence does. */
+export function isUnusual(value: string): boolean {
+  const head = value.slice(0, 256);
+  return /^(?=.*\p{L})(?=.*(?:\d|[!@#$%^&*+=?].))\S{6}/u.test(head) && !/^\d+-?[a-z]+$|^[A-Z]+-\d+$|\]\(/.test(head);
 }
 
 const TYPE_OR_STATE = new Set(
   `string str text bytes number int integer bool boolean any unknown object never void char varchar self this value val
   data input hash plain empty blank wrong correct same different weak strong secure safe valid invalid incorrect short long
   simple easy hard fine good okay right gone lost stolen forgotten unset reset unique current below above here there
-  option flag argument parameter prompt field file stdin instead with when that from will must should then also only
+  option options flag flags argument parameter prompt field file stdin instead with when that from will must should then also only
   just still always please again example default present absent complex case none read write sent known written kept given
   shown chosen taken optional mandatory necessary temporary public private secret random clear visible ready broken`.split(
     /\s+/,
@@ -79,13 +94,14 @@ export function isUnexpectedWord(word: string): boolean {
 }
 
 const EXPRESSION =
-  /^[!*&@$:(<-]{0,3}[A-Za-z_$][\w$]*(?:[([<]|(?:\??\.|->|::|!\.)[A-Za-z_$#])|^[!*&@$:]{0,2}[A-Za-z_$]+[!?]?$|^[([{/<>=|?`\\+]|^\W+$/;
+  /^[!*&@$:(<-]{0,3}[A-Za-z_$][\w$]*(?:[([<]|(?:\??\.|->|::|!\.)[A-Za-z_$#])|^[!*&@$:]{0,2}[A-Za-z_$]+(?:[!?]?$|[,;)}?]|\|\||&&)|^![01]\b|^[([{/<>=|?`\\+]|^\W+$/;
 const NUMBERED_NAME =
   /^(?:[a-z_]{1,2}|arg|args|param|var|val|value|str|tmp|ref|_ref|u?int|utf|sha|base|md|bytes|_.*)\d{1,3}$|^Uint\d+Array/i;
 
 /** Unquoted text that a programmer would read as a name or an expression. */
 export function looksLikeCode(value: string): boolean {
   const head = value.slice(0, 256);
+  if (/^\w+(?:\.\w+)+$/.test(head) && SECRET_WORD.test(wordsOf(head))) return true;
   if (head.length >= 20 && !/[(<[]/.test(head) && looksRandom(head)) return false;
   if (EXPRESSION.test(head) || NUMBERED_NAME.test(head)) return true;
   return /^[a-z][\w$]*$/.test(head) && /[a-z\d][A-Z_]/.test(head) && SECRET_WORD.test(wordsOf(head).replace(/\d/g, ''));

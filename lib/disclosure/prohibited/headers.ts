@@ -1,0 +1,46 @@
+import { endOf, type Finding, matchFrom } from './finding.js';
+import { isPlaceholder, looksRandom } from './secret-values.js';
+
+const SCHEME = /(?:\\{0,7}["'`])?(bearer|basic|token|bot|api-?key|negotiate|ntlm|ssws) {1,4}([\w+/=.~:%|-]+)/iy;
+const COOKIE = /(?:\\{0,7}["'`])?[; ]{0,4}([\w.-]{1,64})=([^\s;"'`\\]*)/y;
+const SESSION_COOKIE = /sess|sid$|auth|token|jwt|login|remember|pass|secret|key/i;
+
+/** A lone `Bearer` counts, since people quote it without the header's name. */
+export function isHeader(name: string): boolean {
+  return /(?:authorization|^bearer|^(?:set-?)?cookies?)$/i.test(name.slice(-32));
+}
+
+export function startsWithScheme(text: string): boolean {
+  return matchFrom(SCHEME, text, 0) !== null;
+}
+
+/** Returns where the header's value ends, or nothing if it is not written as one. */
+export function findHeaderCredentials(text: string, start: number, name: string, found: Finding[]): number | undefined {
+  if (/cookie/i.test(name)) return findSessionCookies(text, start, found);
+  const match = matchFrom(SCHEME, text, start);
+  if (!match) return undefined;
+  const [, scheme = '', written = ''] = match;
+  const value = written.replace(/[.:]$/, '');
+  if (isPlaceholder(value) || /^[A-Z_]+$/.test(value)) return undefined;
+
+  const isCredential = /^bearer$/i.test(name)
+    ? value.length >= 12 && looksRandom(value)
+    : /\d|=$|.{20}/.test(value) ||
+      (/^basic$/i.test(scheme) && /^[ -~]+:[ -~]+$/.test(Buffer.from(value, 'base64').toString()));
+  if (!isCredential) return undefined;
+  const valueStart = endOf(match) - written.length;
+  found.push({ start: valueStart, end: valueStart + value.length, kind: 'token' });
+  return endOf(match);
+}
+
+function findSessionCookies(text: string, start: number, found: Finding[]): number | undefined {
+  let end: number | undefined;
+  for (let pair = matchFrom(COOKIE, text, start); pair; pair = matchFrom(COOKIE, text, end)) {
+    const [, name = '', value = ''] = pair;
+    end = endOf(pair);
+    if (SESSION_COOKIE.test(name) && value.length >= 8 && /\d/.test(value) && !isPlaceholder(value)) {
+      found.push({ start: end - value.length, end, kind: 'token' });
+    }
+  }
+  return end;
+}
