@@ -75,6 +75,7 @@ export class S3Artifacts implements Pick<Objects, 'upload' | 'download' | 'stat'
       ...location,
       Body: body,
       ContentLength: source.size,
+      ChecksumAlgorithm: 'SHA256',
       ChecksumSHA256: Buffer.from(source.sha256, 'hex').toString('base64'),
     });
     try {

@@ -6,6 +6,7 @@ import type { Creation, Objects, StoredObject, Written } from '../ports.js';
 import { erasedError, tooLargeError } from '../refusals.js';
 import { checkedChunks, type UploadSource } from '../upload.js';
 import type { Database } from './database.js';
+import { eraseBetween, eraseVersions } from './erase.js';
 import type { Wakeups } from './wakeups.js';
 
 const FAULT = 'store.unavailable';
@@ -82,11 +83,11 @@ export class LocalObjects implements Objects {
   }
 
   purge(prefix: string): Promise<string[]> {
-    return this.eraseBetween(prefix, lastKeyUnder(prefix));
+    return eraseBetween(this.database, prefix, lastKeyUnder(prefix));
   }
 
   async destroy(key: string): Promise<number> {
-    return (await this.eraseBetween(key, key)).length;
+    return (await eraseBetween(this.database, key, key)).length;
   }
 
   async upload(key: string, source: UploadSource): Promise<Written> {
@@ -101,7 +102,7 @@ export class LocalObjects implements Objects {
       if (!(await database.write(FAULT, () => this.publish(key, id)))) throw erasedError(key);
     } catch (error) {
       // Should this fail too, the chunks stay unreadable under their key, where an erasure finds them.
-      await database.write(FAULT, () => this.erase(id)).catch(() => undefined);
+      await eraseVersions(database, [id]).catch(() => undefined);
       throw error;
     }
     this.wakeups.wake('key', key);
@@ -128,7 +129,7 @@ export class LocalObjects implements Objects {
     const select = 'SELECT id, version, size, sha256 FROM objects WHERE key = ?';
     return version === undefined
       ? this.database.row(`${select} AND state = 'current'`, key)
-      : this.database.row(`${select} AND version = ? AND state <> 'uploading'`, key, version);
+      : this.database.row(`${select} AND version = ? AND state IN ('current', 'hidden')`, key, version);
   }
 
   /** Undefined if another process has just erased it. */
@@ -180,13 +181,13 @@ export class LocalObjects implements Objects {
 
   /** False if the object has been erased. */
   private append(id: number, bytes: Buffer): boolean {
-    const sql = 'INSERT INTO chunks (object, bytes) SELECT id, ? FROM objects WHERE id = ?';
+    const sql = `INSERT INTO chunks (object, bytes) SELECT id, ? FROM objects WHERE id = ? AND state <> 'erasing'`;
     return this.database.run(sql, bytes, id).changes > 0;
   }
 
   /** False if the object has been erased. */
   private publish(key: string, id: number): boolean {
-    if (!this.database.row('SELECT 1 FROM objects WHERE id = ?', id)) return false;
+    if (!this.database.row(`SELECT 1 FROM objects WHERE id = ? AND state = 'uploading'`, id)) return false;
     this.hide(key);
     this.database.run(`UPDATE objects SET state = 'current' WHERE id = ?`, id);
     return true;
@@ -194,25 +195,5 @@ export class LocalObjects implements Objects {
 
   private hide(key: string): void {
     this.database.run(`UPDATE objects SET state = 'hidden' WHERE key = ? AND state = 'current'`, key);
-  }
-
-  private erase(id: number): void {
-    this.database.run(`UPDATE chunks SET object = 0, bytes = x'' WHERE object = ?`, id);
-    this.database.run('DELETE FROM objects WHERE id = ?', id);
-  }
-
-  private async eraseBetween(firstKey: string, lastKey: string): Promise<string[]> {
-    const versions = await this.database.write(FAULT, () => {
-      const found = this.database.rows<{ id: number; key: string; state: string }>(
-        'SELECT id, key, state FROM objects WHERE key BETWEEN ? AND ? ORDER BY key',
-        firstKey,
-        lastKey,
-      );
-      for (const { id } of found) this.erase(id);
-      return found;
-    });
-    // Also when nothing was found: an earlier erasure may have died just before this step.
-    await this.database.emptyWal();
-    return versions.filter(({ state }) => state !== 'uploading').map(({ key }) => key);
   }
 }

@@ -11,7 +11,7 @@ export const SCHEMA = `
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL,
     version TEXT NOT NULL,
-    state TEXT NOT NULL CHECK (state IN ('current', 'hidden', 'uploading')),
+    state TEXT NOT NULL CHECK (state IN ('current', 'hidden', 'uploading', 'erasing')),
     size INTEGER NOT NULL,
     sha256 TEXT NOT NULL
   );

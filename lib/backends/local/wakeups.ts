@@ -4,7 +4,7 @@ import type { Database } from './database.js';
 import { IN_MEMORY } from './open.js';
 
 const FIRST_POLL_MS = 1;
-const LONGEST_POLL_MS = 20;
+const LONGEST_POLL_MS = 8;
 /** Each poll that finds a change looks up every watched key, so many watchers slow the polling down. */
 const KEYS_PER_POLL_MS = 100;
 
