@@ -82,7 +82,7 @@ export function discloseCall(
     questions: wording.questions ?? [],
     constraints: wording.constraints ?? [],
     history,
-    withheld: screened([...listing.entries, ...(call.withheld ?? [])], policy.prohibited, echoes),
+    withheld: screened([...listing.entries, ...(call.withheld ?? [])], terms, echoes),
     fields: [...topLevelNames(route.context)].filter(passes),
   };
 }

@@ -24,7 +24,7 @@ export function secretsIn(value: unknown, key: string | undefined, isLabelled: b
         secrets.push({ text: `${leaf}`, key: holder, isLabelled });
     },
     key(text): void {
-      if (!isFieldName(text)) secrets.push({ text, key: undefined, isLabelled });
+      if (!isFieldName(text) && (isLabelled || /[\d@]/.test(text))) secrets.push({ text, key: undefined, isLabelled });
     },
   });
   return secrets;

@@ -7,6 +7,7 @@ import { namesIn } from './contract/inspect.js';
 import { project, type Removal, type Treatment } from './contract/project.js';
 import { shapeOf } from './contract/shape.js';
 import { Validation } from './contract/validate.js';
+import { isFieldName } from './distinctive.js';
 import { Echoes, type Secret, secretsIn } from './echo.js';
 import { scrub } from './prohibited/index.js';
 import { Listing, labelReason, redactedPaths, undeclaredPath } from './withheld.js';
@@ -59,8 +60,10 @@ export function secretsOf(
   removals: readonly Pick<Removal, 'path' | 'value' | 'labels'>[],
   prohibited: ProhibitedPolicy,
 ): { all: Secret[]; prohibited: Secret[] } {
-  const found = removals.map(({ path, value, labels }) => {
+  const found = removals.map(({ path, value: field, labels }) => {
     const key = path.findLast((step) => typeof step === 'string');
+    // An undeclared key can be data too.
+    const value = labels.length === 0 && key !== undefined && !isFieldName(key) ? { [key]: field } : field;
     const raw = secretsIn(value, key, labels.length > 0);
     const clean = scrub(value, path, prohibited).value;
     if (clean === value) return { all: raw, lost: [] };
@@ -78,7 +81,12 @@ function collectNumbers(value: unknown, numbers: Set<string>): void {
 }
 
 /** Redacts echoes in the strings of declared fields. Their names and their numbers stay. */
-export function redactFields(terms: FieldTerms, value: unknown, echoes: Echoes, listing: Listing): unknown {
+export function redactFields(
+  terms: Pick<FieldTerms, 'root' | 'contract'>,
+  value: unknown,
+  echoes: Echoes,
+  listing: Listing,
+): unknown {
   if (echoes.isEmpty) return value;
   const names = namesIn(terms.contract);
   const numbers = new Set<string>();

@@ -21,11 +21,19 @@ export interface GateNeeds {
   secrets: boolean;
 }
 
+type ScrubTerms = Pick<FieldTerms, 'root' | 'contract' | 'prohibited'>;
+
 /** Removes prohibited data, and leaves everything else to the gate. */
-function scrubOnly(terms: FieldTerms, value: unknown, lost: Secret[]): Pick<PreparedFields, 'value' | 'withheld'> {
+function scrubOnly(terms: ScrubTerms, value: unknown, lost: Secret[]): Pick<PreparedFields, 'value' | 'withheld'> {
   const listing = new Listing();
   const scrubbed = listing.take(scrub(value, [terms.root], terms.prohibited));
   return { value: redactFields(terms, scrubbed, new Echoes(lost), listing), withheld: listing.entries };
+}
+
+/** For fields that the gate will refuse. They may yet be redriven under a policy that withholds any of them. */
+export function prepareRefused(terms: ScrubTerms, value: unknown): PreparedFields {
+  const lost = secretsOf([{ path: [terms.root], value, labels: [] }], terms.prohibited).prohibited;
+  return { ...scrubOnly(terms, value, lost), echoes: new Echoes(lost), lost };
 }
 
 /** Removes the undeclared fields, unless their echoes are in the others, which the gate needs as they are. */
@@ -39,11 +47,9 @@ function withoutUndeclared(terms: FieldTerms, selection: Selection, listing: Lis
 export function prepareFields(terms: FieldTerms, value: unknown, needs: GateNeeds): PreparedFields {
   const selection = select(terms, value);
   if (isDenial(selection)) {
-    const lost = secretsOf([{ path: [terms.root], value, labels: [] }], terms.prohibited).prohibited;
-    const { value: scrubbed, withheld } = scrub(value, [terms.root], terms.prohibited);
+    const refused = prepareRefused(terms, value);
     // Listing a redaction at the fault would excuse the fault.
-    const others = withheld.filter(({ path }) => path !== selection.path);
-    return { value: scrubbed, withheld: others, echoes: new Echoes(lost), lost };
+    return { ...refused, withheld: refused.withheld.filter(({ path }) => path !== selection.path) };
   }
   const { all, prohibited: lost } = secretsOf(selection.removals, terms.prohibited);
   const echoes = new Echoes(all, selection.value);

@@ -6,7 +6,7 @@ import { own, type Path } from '../wire/value.js';
 import { contextTerms } from './call.js';
 import { Echoes, type Secret } from './echo.js';
 import { type Judged, judgeSteps, keepWholeGroups } from './history.js';
-import { type PreparedFields, prepareFields } from './prepare-fields.js';
+import { type PreparedFields, prepareFields, prepareRefused } from './prepare-fields.js';
 import { scrub } from './prohibited/index.js';
 import { Listing, screened } from './withheld.js';
 import { filterWording } from './wording.js';
@@ -51,9 +51,14 @@ class Preparation {
     return listing.take(scrub(value, path, this.policy.prohibited));
   }
 
-  private listed(before: Withheld[] | undefined, added: Withheld[], echoes?: Echoes): Withheld[] | undefined {
+  private listed(
+    before: Withheld[] | undefined,
+    added: Withheld[],
+    contract?: Contract,
+    echoes?: Echoes,
+  ): Withheld[] | undefined {
     const entries = [...added, ...(before ?? [])];
-    return entries.length === 0 ? before : screened(entries, this.policy.prohibited, echoes);
+    return entries.length === 0 ? before : screened(entries, { prohibited: this.policy.prohibited, contract }, echoes);
   }
 
   private ownFields(calls: Call[], returns: Contract | undefined): object {
@@ -79,7 +84,7 @@ class Preparation {
     const { prohibited } = this.policy;
     const terms = { root: 'value', contract, hides: () => true, labelled: 'withhold', prohibited } as const;
     const prepared = prepareFields(terms, value, { labelled: true, secrets: false });
-    this.listing.addAll(screened(prepared.withheld, prohibited, prepared.echoes));
+    this.listing.addAll(screened(prepared.withheld, terms, prepared.echoes));
     return prepared.value;
   }
 
@@ -109,15 +114,13 @@ class Preparation {
         ...names,
         ...wording,
         context,
-        withheld: this.listed(call.withheld, listing.entries, echoes),
+        withheld: this.listed(call.withheld, listing.entries, route?.context, echoes),
       });
     };
   }
 
   private context({ to, context }: AgentCall, route: RoutePolicy | undefined): PreparedFields {
-    if (!route || context === undefined) {
-      return { ...scrub(context, ['context'], this.policy.prohibited), echoes: new Echoes([]), lost: [] };
-    }
+    if (!route) return prepareRefused({ root: 'context', contract: {}, prohibited: this.policy.prohibited }, context);
     const hasHistory = this.outcome.kind !== 'start' || Boolean(this.outcome.history?.length);
     const needs = { labelled: isJudged(route), secrets: route.history !== 'none' && hasHistory };
     return prepareFields(contextTerms(this.policy, to, route), context, needs);

@@ -23,7 +23,7 @@ export function discloseResult(
       return { value: undefined, withheld: [{ path: 'value', reason: labelReason('label', taint) }] };
     if (outcome.value === undefined) return { value: undefined, withheld: [] };
     const { value, withheld } = scrub(outcome.value, ['value'], prohibited);
-    return { value, withheld: screened([...withheld, ...listed], prohibited) };
+    return { value, withheld: screened([...withheld, ...listed], policy) };
   }
   const fieldTerms: FieldTerms = {
     root: 'value',
@@ -36,7 +36,7 @@ export function discloseResult(
   if (isDenial(selection)) return selection;
   const listing = new Listing();
   const { value, echoes } = disclose(fieldTerms, selection, listing);
-  return { value, withheld: screened([...listing.entries, ...listed], prohibited, echoes) };
+  return { value, withheld: screened([...listing.entries, ...listed], fieldTerms, echoes) };
 }
 
 /** Filters the text of a failure or an error, which carries everything that its author sees. */
@@ -50,7 +50,7 @@ export function discloseMessage(
   const taint = message === '' ? [] : taintOf(policy, author, recipient, declassify);
   if (taint.length === 0) {
     const { value, withheld } = scrub(message, ['message'], policy.prohibited);
-    return { message: value, withheld: screened(withheld, policy.prohibited) };
+    return { message: value, withheld: screened(withheld, policy) };
   }
   return {
     message: `The message is withheld: ${author} sees ${taint.join(', ')}, and ${recipient} does not.`,

@@ -2,6 +2,7 @@ import type { Contract, ProhibitedPolicy } from '../policy/policy.js';
 import type { Withheld } from '../wire/envelope.js';
 import { formatPath, type Path } from '../wire/value.js';
 import { labelsIn, namesIn } from './contract/inspect.js';
+import { perObject } from './contract/shape.js';
 import { isFieldName } from './distinctive.js';
 import type { Echoes } from './echo.js';
 import { hasMarker } from './markers.js';
@@ -13,8 +14,19 @@ const LONGEST_PATH = 256;
 /** Ends a list that was cut short. */
 const MORE: Withheld = { path: '*', reason: 'more' };
 
-const PLAIN_REASONS = ['undeclared', 'echo', 'fixed', 'history', 'scratchpad', 'unknown', 'omitted', 'group', 'signed'];
-const REASONS = [...PLAIN_REASONS, 'label', 'masked', 'prohibited', MORE.reason];
+const PLAIN_REASONS = [
+  'undeclared',
+  'echo',
+  'fixed',
+  'history',
+  'scratchpad',
+  'unknown',
+  'omitted',
+  'group',
+  'signed',
+  'more',
+];
+const REASONS = [...PLAIN_REASONS, 'label', 'masked', 'prohibited'];
 const PROHIBITED_KINDS = ['card', 'ssn', 'password', 'api-key', 'token', 'private-key', 'email', 'phone', 'iban'];
 /** The names of an envelope's own parts. */
 const PARTS: ReadonlySet<string> = new Set([
@@ -23,6 +35,10 @@ const PARTS: ReadonlySet<string> = new Set([
 ]);
 const FIELD_ROOTS = ['context', 'params', 'value'];
 const PATH_STEP = /\[\d*\]|\["(?:[^"\\]|\\.)*"\]|[^.[]+/g;
+
+const spelledNames = perObject(
+  (contract: Contract) => new Set([...namesIn(contract)].map((name) => formatPath([name]))),
+);
 
 /** Collects what a filter removes. */
 export class Listing {
@@ -56,11 +72,12 @@ export function undeclaredPath(path: Path): Path {
 const withoutIndexes = (path: string): string => path.replace(/\[\d+\]/g, '[]');
 
 function distinct(entries: readonly Withheld[]): Withheld[] {
+  if (entries.length < 2) return [...entries];
   return [...new Map(entries.map((entry) => [`${entry.reason} ${entry.path}`, entry])).values()];
 }
 
 /** Without repeats. A long list gives up its indexes, and then its end. */
-export function bounded(entries: readonly Withheld[], most: number = MOST_LISTED): Withheld[] {
+function bounded(entries: readonly Withheld[], most: number = MOST_LISTED): Withheld[] {
   const exact = distinct(entries);
   if (exact.length <= most) return exact;
   const folded = distinct(exact.map(({ path, reason }) => ({ path: withoutIndexes(path), reason })));
@@ -84,56 +101,59 @@ export function redactedPaths(listed: readonly Withheld[]): (path: Path) => bool
   };
 }
 
-/** Paths hold keys, and the sender may have written any entry, so the list is filtered like any other text. */
-export function screened(entries: readonly Withheld[], prohibited: ProhibitedPolicy, echoes?: Echoes): Withheld[] {
-  const screen = (text: string): string => {
-    const clean = scrub(text, [], prohibited).value;
-    return echoes?.redact(clean, []).value ?? clean;
-  };
-  const screenPath = (path: string): string =>
-    path
-      .split(/(\[\d*\])/)
-      .map((part, index) => (index % 2 === 1 && part.length <= 9 ? part : screen(part)))
-      .join('')
-      .slice(0, LONGEST_PATH);
-  const screenReason = (reason: string): string => {
-    const [kind = ''] = reason.split(':');
-    if (!REASONS.includes(kind)) return 'other';
-    return kind === reason || scrub(reason, [], prohibited).value === reason ? reason : kind;
-  };
-  return distinct(
-    bounded(entries).map(({ path, reason }) => ({ path: screenPath(path), reason: screenReason(reason) })),
-  );
-}
-
-function publicPath(path: string, names: ReadonlySet<string> | undefined): string {
+/** With `*` for each key that neither the relay nor the contract names. Indexes stay, if they are short enough to be. */
+function namedPath(path: string, contract: Contract | undefined): string {
   const [root = '', ...steps] = path.slice(0, LONGEST_PATH).match(PATH_STEP) ?? [];
   if (!PARTS.has(root)) return '*';
-  const known = FIELD_ROOTS.includes(root) ? [...(names ?? [])] : [...PARTS];
-  const spelled = steps.slice(0, 12).map((step) => {
-    if (/^\[\d*\]$/.test(step)) return '[]';
-    if (!known.some((name) => formatPath([name]) === step)) return '.*';
+  const known = FIELD_ROOTS.includes(root) ? contract && spelledNames(contract) : PARTS;
+  const spelled = steps.map((step) => {
+    if (/^\[\d*\]$/.test(step)) return step.length <= 9 ? step : '[]';
+    if (!known?.has(step)) return '.*';
     return step.startsWith('[') ? step : `.${step}`;
   });
   return root + spelled.join('');
 }
 
-function publicReason(reason: string, labels: readonly string[]): string {
+/** Paths hold keys, and the sender may have written any entry, so the list is filtered like any other text. */
+export function screened(
+  entries: readonly Withheld[],
+  { prohibited, contract }: { prohibited: ProhibitedPolicy; contract?: Contract },
+  echoes?: Echoes,
+): Withheld[] {
+  if (entries.length === 0) return [];
+  const screen = (text: string): string => {
+    const clean = scrub(text, [], prohibited).value;
+    return echoes?.redact(clean, []).value ?? clean;
+  };
+  const screenReason = (reason: string): string => {
+    const known = publicReason(reason, contract);
+    if (known === reason || known === 'other') return known;
+    const detail = reason.slice(known.length + 1);
+    return screen(detail) === detail ? reason : known;
+  };
+  return distinct(
+    bounded(entries).map(({ path, reason }) => ({
+      path: namedPath(path, contract) === path ? path : screen(path).slice(0, LONGEST_PATH),
+      reason: screenReason(reason),
+    })),
+  );
+}
+
+function publicReason(reason: string, contract: Contract | undefined): string {
   const [kind = '', ...rest] = reason.split(':');
   if (!REASONS.includes(kind)) return 'other';
-  const known = kind === 'prohibited' ? PROHIBITED_KINDS : PLAIN_REASONS.includes(kind) ? [] : labels;
+  if (rest.length === 0 || PLAIN_REASONS.includes(kind)) return kind;
+  const known = kind === 'prohibited' ? PROHIBITED_KINDS : contract && labelsIn(contract);
   const details = rest.join(':').split(',');
-  return details.every((detail) => known.includes(detail)) ? `${kind}:${[...new Set(details)].join(',')}` : kind;
+  const isKnown = details.every((detail, index) => known?.includes(detail) && details.indexOf(detail) === index);
+  return isKnown ? reason : kind;
 }
 
 /** The same list in the policy's and the relay's words alone, for the evidence. */
 export function publicWithheld(contract: Contract | undefined, withheld: readonly Withheld[]): Withheld[] {
-  if (withheld.length === 0) return [];
-  const names = contract && namesIn(contract);
-  const labels = contract ? labelsIn(contract) : [];
   const entries = bounded(withheld).map(({ path, reason }) => ({
-    path: publicPath(path, names),
-    reason: publicReason(reason, labels),
+    path: withoutIndexes(namedPath(path, contract)),
+    reason: publicReason(reason, contract),
   }));
   return bounded(entries, MOST_PUBLIC);
 }

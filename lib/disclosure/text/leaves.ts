@@ -7,13 +7,14 @@ export interface LeafVisitor {
   key?(key: string): void;
 }
 
-/** Sixteen digits may be more than a double holds, so such a number is read as the text that it is. */
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+/** Parsing would round a number of sixteen digits, and hide that `35.00` is money, so these are read as text. */
+const FRAGILE = /\d{16}|\.\d0(?!\d)/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g;
 
 function parsed(text: string): unknown {
+  const protect = (found: string): string => (found[0] !== '"' && FRAGILE.test(found) ? `"${found}"` : found);
   try {
-    if (!/\d{16}/.test(text)) return JSON.parse(text);
-    return JSON.parse(text.replace(STRING_OR_LONG_NUMBER, (found) => (found[0] === '"' ? found : `"${found}"`)));
+    return JSON.parse(FRAGILE.test(text) ? text.replace(STRING_OR_NUMBER, protect) : text);
   } catch {
     return undefined;
   }

@@ -31,6 +31,8 @@ interface Claim {
   source?: string;
 }
 
+const MONEY_KEY = /dollars|euros|(?:usd|eur|gbp)$/i;
+
 const textOf = (leaf: unknown): string => (isBytes(leaf) ? `bytes${sha256(asBytes(leaf))}` : String(leaf));
 const signOf = (text: string, token: Token): string => (isNegative(text, token) && token.text !== '0' ? '-' : '');
 
@@ -46,11 +48,12 @@ function soughtAs(text: string, token: Token, key: string | undefined): string[]
 function offeredAs(text: string, token: Token, key: string | undefined, isNumber: boolean): string[] {
   const sign = signOf(text, token);
   const number = sign + token.text;
-  if (isMoney(text, token) || (isNumber && /\.\d$/.test(text)) || /dollars|euros|usd$|eur$|gbp$/i.test(key ?? '')) {
-    return [`money ${number}`];
-  }
-  const amount =
-    (saysCents(key) || /^ ?cents\b/.test(text.slice(token.end, token.end + 7))) && centsAsMoney(token.text);
+  const isCents =
+    (saysCents(key) && text.length <= token.end - token.start + 1 && !/\p{Sc}/u.test(text)) ||
+    /^ ?cents\b/.test(text.slice(token.end, token.end + 7));
+  const isAmount = isMoney(text, token) || (isNumber && /\.\d$/.test(text)) || MONEY_KEY.test(key ?? '');
+  if (isAmount && !isCents) return [`money ${number}`];
+  const amount = isCents && centsAsMoney(token.text);
   return [`plain ${number}`].concat(amount ? `money ${sign}${amount}` : []);
 }
 
