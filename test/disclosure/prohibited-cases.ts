@@ -91,6 +91,7 @@ export const PROHIBITED: Record<string, string[]> = {
     `«${'sk'}-ant-api03-${RANDOM}»`,
     `use «${'sk'}_live_${fake(24)}».`,
     `https://maps.example/?key=«${'AI'}za${fake(35)}»`,
+    `curl https://api.example/v1/charges -u «${'sk'}_live_${fake(24)}»:`,
     `X-Api-Key: «${HEX}»`,
     `my API key is «${HEX}»`,
     `client_secret=«${RANDOM}»&grant_type=x`,

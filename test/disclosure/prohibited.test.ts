@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { score } from '../../bench/detection/score.js';
 import { patternProblem, scrub } from '../../lib/disclosure/prohibited/index.js';
 import type { ProhibitedPolicy } from '../../lib/policy/policy.js';
 import { HARMLESS, HARMLESS_FIELDS, PERSONAL, PROHIBITED, PROHIBITED_FIELDS } from './prohibited-cases.js';
+import { SAMPLES } from './prohibited-samples.js';
 
 const DEFAULTS: ProhibitedPolicy = { emails: false, phones: false, ibans: false, patterns: {} };
 const EVERYTHING: ProhibitedPolicy = { emails: true, phones: true, ibans: true, patterns: { badge: 'EMP-\\d{5}' } };
@@ -25,6 +27,10 @@ describe('prohibited data', () => {
     const expected = { [key]: `[redacted:${kind}]` };
     expect(clean({ [key]: value })).toEqual(expected);
     expect(clean(JSON.stringify({ [key]: value }))).toBe(JSON.stringify(expected));
+  });
+
+  it('is told from its look-alikes in messages, files and logs', () => {
+    expect(score(SAMPLES).mistakes).toEqual([]);
   });
 
   it('reads a name and value pair as one property', () => {

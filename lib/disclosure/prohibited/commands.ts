@@ -12,6 +12,8 @@ const COMMANDS: Readonly<Record<string, string>> = {
   'sshpass ': '-p ?',
   'redis-cli': `${LINE} -a `,
   'docker login': `${LINE} -p `,
+  'ConvertTo-SecureString ': `(?:-String )?(?=['"])`,
+  'auth=': `(?:HTTPBasicAuth)?\\(['"][^'"\\n]{1,128}['"], ?(?=['"])`,
   'IDENTIFIED ': `(?:WITH \\w{1,40} )?BY (?=['"])`,
   'identified by ': `(?=['"])`,
 };

@@ -35,6 +35,12 @@ const FORMATS: readonly (readonly [issuer: string, kind: string, prefixes: strin
   ['Square', 'token', 'sq0atp-|sq0csp-', atLeast(22, URL_SAFE)],
   ['Docker, Vault, Grafana, Notion', 'token', 'dckr_pat_|hvs.|hvb.|glsa_|ntn_', atLeast(24, URL_SAFE)],
   ['Atlassian', 'token', 'ATATT3', atLeast(60, '[\\w=-]')],
+  [
+    'PEM in base64',
+    'private-key',
+    'LS0tLS1CRUdJTi',
+    `(?:BQUklWQVRFIEtF|BSU0EgUFJJVkFU|BFQyBQUklWQVRF|BPUEVOU1NIIFBS)${atLeast(40, '[A-Za-z0-9+/=]')}`,
+  ],
   ['age', 'private-key', 'AGE-SECRET-KEY-1', '[A-Z0-9]{58}'],
   ['JWT', 'token', 'eyJ', `${URL_SAFE}{8,8192}\\.${URL_SAFE}*\\.${URL_SAFE}*(?:\\.${URL_SAFE}+\\.${URL_SAFE}+)?`],
 ];
@@ -45,6 +51,9 @@ const WHOLE = new RegExp(
   'y',
 );
 
+/** An AWS secret key has no prefix, but it often follows its id, as in the console's CSV file. */
+const AWS_SECRET_NEXT = /[\s"',:;|]{1,16}[A-Za-z0-9+/]{40}(?![\w+/=])/y;
+
 export function findIssuedCredentials(text: string, _key: string | undefined, found: Finding[]): void {
   for (let prefix = nextPrefix(text, 0); prefix; ) {
     const start = prefix.index;
@@ -53,7 +62,11 @@ export function findIssuedCredentials(text: string, _key: string | undefined, fo
     const inWord = (prefix[0] === 'eyJ' ? /[\w-]$/ : /[A-Za-z\d]$/).test(before) && !endsInEscape(before);
     const match = inWord ? null : matchFrom(WHOLE, text, start);
     const kind = match && FORMATS[match.indexOf(match[0], 1) - 1]?.[1];
-    if (match && kind) found.push({ start, end: endOf(match), kind });
+    if (match && kind) {
+      found.push({ start, end: endOf(match), kind });
+      const secret = /^A[KS]IA/.test(prefix[0]) && matchFrom(AWS_SECRET_NEXT, text, endOf(match));
+      if (secret) found.push({ start: endOf(secret) - 40, end: endOf(secret), kind });
+    }
     prefix = nextPrefix(text, endOf(match ?? prefix));
   }
 }
@@ -68,7 +81,7 @@ const KEY_LINE = /(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,100}|[A-Za
 export function findPrivateKeys(text: string, _key: string | undefined, found: Finding[]): void {
   if (!text.includes('PRIVATE KEY') && !text.includes('Private-Lines')) return;
   for (let header = matchFrom(KEY_HEADER, text, 0); header; ) {
-    const end = keyEnd(text, endOf(header));
+    const end = footerEnd(text, endOf(header)) ?? keyEnd(text, endOf(header));
     if (end > endOf(header)) found.push({ start: header.index, end, kind: 'private-key' });
     header = matchFrom(KEY_HEADER, text, end);
   }
@@ -79,6 +92,15 @@ export function findPrivateKeys(text: string, _key: string | undefined, found: F
 }
 
 const FOOTER_HERE = new RegExp(KEY_FOOTER.source, 'y');
+
+/** With a footer and a line of base64 before it, whatever else lies between is part of the key too. */
+function footerEnd(text: string, position: number): number | undefined {
+  const next = text.indexOf('PRIVATE KEY', position);
+  if (next < 0 || next - position > 16_384) return undefined;
+  const between = text.slice(position, next + 32);
+  const footer = matchFrom(KEY_FOOTER, between, 0);
+  return footer && /[A-Za-z0-9+/]{60}/.test(between) ? position + endOf(footer) : undefined;
+}
 
 /** Returns `position` if no key follows, as when source code only mentions the header. */
 function keyEnd(text: string, position: number): number {

@@ -2,7 +2,7 @@ import type { ProhibitedPolicy } from '../../policy/policy.js';
 import type { Withheld } from '../../wire/envelope.js';
 import type { Path } from '../../wire/value.js';
 import { findCommandPasswords } from './commands.js';
-import { type Detector, type Finding, markerOf } from './finding.js';
+import { type Detector, type Finding, MARKER_START, markerOf } from './finding.js';
 import { findIssuedCredentials, findPrivateKeys, findUrlPasswords } from './formats.js';
 import { findNamedSecrets } from './named.js';
 import { findNumbers } from './numbers.js';
@@ -21,16 +21,17 @@ const redactors = new WeakMap<ProhibitedPolicy, Edit>();
 export function scrub<T>(value: T, path: Path, prohibited: ProhibitedPolicy): { value: T; withheld: Withheld[] } {
   let redactor = redactors.get(prohibited);
   if (!redactor) {
-    const detectors = detectorsOf(prohibited);
-    redactor = (text, key) => redact(text, key, detectors);
+    const kinds = [...KINDS, ...Object.keys(prohibited.patterns)];
+    const detectors = detectorsOf(prohibited, kinds);
+    const markers = kinds.map(markerOf);
+    redactor = (text, key) => redact(text, key, detectors, markers);
     redactors.set(prohibited, redactor);
   }
   return rewrite(value, path, redactor);
 }
 
 /** Where two find the same stretch, the earlier one names it. */
-function detectorsOf({ emails, phones, ibans, patterns }: ProhibitedPolicy): Detector[] {
-  const kinds = [...KINDS, ...Object.keys(patterns)];
+function detectorsOf({ emails, phones, ibans, patterns }: ProhibitedPolicy, kinds: readonly string[]): Detector[] {
   return [
     findPrivateKeys,
     findIssuedCredentials,
@@ -45,13 +46,21 @@ function detectorsOf({ emails, phones, ibans, patterns }: ProhibitedPolicy): Det
   ];
 }
 
-function redact(original: string, key: string | undefined, detectors: readonly Detector[]): ReturnType<Edit> {
+function redact(
+  original: string,
+  key: string | undefined,
+  detectors: readonly Detector[],
+  markers: readonly string[],
+): ReturnType<Edit> {
   let text = original;
   let kinds: Set<string> | undefined;
   // A marker changes what its neighbours stand next to, so the text is read again until nothing more is found.
   for (let pass = 1; ; pass++) {
-    const found: Finding[] = [];
+    let found: Finding[] = [];
     for (const detect of detectors) detect(text, key, found);
+    if (found.length > 0 && text.includes(MARKER_START)) {
+      found = found.filter(({ start, end }) => !isInMarker(text, start, markers) && !isInMarker(text, end, markers));
+    }
     const [first] = found;
     if (!first) break;
     kinds ??= new Set();
@@ -59,6 +68,13 @@ function redact(original: string, key: string | undefined, detectors: readonly D
     if (pass > PASSES) break;
   }
   return kinds && { text, reasons: [...kinds].map((kind) => `prohibited:${kind}`) };
+}
+
+/** A marker has a colon in it, so it can pass for `user:password`. */
+function isInMarker(text: string, position: number, markers: readonly string[]): boolean {
+  return markers.some((marker) =>
+    text.slice(Math.max(0, position - marker.length + 1), position + marker.length - 1).includes(marker),
+  );
 }
 
 /** Findings that overlap become one marker. */

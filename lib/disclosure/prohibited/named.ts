@@ -8,7 +8,7 @@ import { isSecret } from './secret-values.js';
 const SHORT_HINT_IN_WORD = /(?<=pin|sig)(?!(?:nature|[_-]?code|[_-]?number)?\b)/iy;
 const NAME_REST = /[\w-]{0,64}(?: (?:key|token|secret|phrase|code|number)\b)?/iy;
 const NAME_START =
-  /(?<=((?:\b(?:api|access|secret access|secret|private|client|auth|bearer|refresh|session|page|next) )?[\w.-]{0,48}))/iy;
+  /(?<=((?:\b(?:api|access|secret access|secret|private|client|auth|bearer|refresh|session|page|next|boarding) )?[\w.-]{0,48}))/iy;
 /** Rules out most mentions in prose and code before their name is looked at. */
 const MAY_HAVE_VALUE =
   /[\\"'`*\]:=：%>\t]|\(["']|\r?\n\s{1,40}value|[ \u00A0](?:(?:is|was|to|for|of|on|has|set|changed|reset) |[^a-z]|[a-z]{1,24}[^a-z\s,.;:)]|[a-z]{4,32}(?:$|\r?\n| -| [|&>]))/y;
@@ -21,6 +21,7 @@ const PROSE =
 const PAIR = /["']?,?\s{1,40}["']?[Vv]alue["']? ?[:=] ?/y;
 const ARGUMENT = /["'], ?(?=["'])|\((?=["'][^"'\n]{1,128}["']\))/y;
 const ELEMENT = />([^<\n]{1,4096})<\//y;
+const NEXT_LINE = /:(?: [|>]-?)? ?\r?\n[ \t]{0,32}(?=\S{1,256}(?<!:)(?:\r?\n|$))/y;
 const SPACE = /[ \t]{1,8}/y;
 
 /** These name a secret only in a URL. */
@@ -81,7 +82,7 @@ function valueAfter(text: string, nameEnd: number, naming: Naming): Span | undef
 
   if (matchFrom(ASSIGNMENT, text, nameEnd)) {
     const inTernary = /\? ?["']$/.test(before.slice(-3)) && text[nameEnd + 1] === ' ';
-    return inTernary ? undefined : after(ASSIGNMENT, 'assignment');
+    return inTernary ? undefined : (after(ASSIGNMENT, 'assignment') ?? after(NEXT_LINE, 'beside'));
   }
   const element = /[<:]$/.test(before.slice(-1)) ? matchFrom(ELEMENT, text, nameEnd)?.[1] : undefined;
   if (element) return isSecret(element, secret) ? { start: nameEnd + 1, end: nameEnd + 1 + element.length } : undefined;

@@ -10,7 +10,7 @@ const isLuhnNumber = isLuhnNumberModule.default;
 const DIGIT = '[0-9０-９]';
 const DASHES = '\\-\u2010-\u2015\u2212\uFF0D';
 const SPACES = ' \\t\u00A0\u00AD\u2002-\u200D\u202F\u2060\u3000';
-const GAP = `(?:[${SPACES}]{0,2}(?:[${DASHES}._\u00B7\uFF0E+]|\\r?\\n)[${SPACES}]?|[${SPACES}]{1,3}|%20|&nbsp;)`;
+const GAP = `(?:[${SPACES}]{0,2}(?:[${DASHES}._/\u00B7\uFF0E+]|\\r?\\n)[${SPACES}]?|[${SPACES}]{1,3}|%20|&nbsp;)`;
 
 /** A pattern for whole groups of digits of these lengths. */
 function groups(...lengths: (number | string)[]): string {
@@ -25,6 +25,7 @@ const CARD_LAYOUTS = [
   groups(4, 4, 4, 4, 3),
   groups(4, 6, '4,5'),
   groups(4, 3, 3, 3),
+  groups(4, 4, 8),
   groups(8, 8),
   groups(6, '10,13'),
 ].map((layout) => new RegExp(layout, 'y'));
@@ -46,7 +47,9 @@ const NEWER_ISSUER = /^(?:220[0-4]|64[4-9]\d)\d{12}$/;
 
 const CARD_WORD =
   /(?:(?<![a-z])(?:cc|ccn|pan|cb|visa|amex|jcb|diners|discover|maestro|unionpay)(?![a-z])|(?<!dis|wild)card|ccnum|karte|carte|tarjeta|カード)[^\d]{0,24}$/i;
-const SSN_WORD = /(?:(?<![a-z])(?:[Ss][Ss][Nn]|SS ?#|[Ss]ocial|SOCIAL|I?TIN\b)|Ssn|SSN|Social)(?!ame)[^\d]{0,32}$/;
+const SSN_WORD =
+  /(?:(?<![a-z])(?:[Ss][Ss][Nn]|SS ?#|I?TIN\b)|Ssn|SSN|(?:[Ss]ocial|SOCIAL)(?:[ _-]?(?:[Ss]ec|SEC)|(?= is| was|'s| ?[:#=]| n[uo]| $)))(?!ame)[^\d]{0,32}$/;
+const SSN_WORD_AFTER = /^ (?:is (?:my|the|his|her|their) |\()(?:ssn|social sec)/i;
 const ID_LABEL =
   /(?:(?<![a-z])(?:id|order|invoice|tracking|serial|sku|part|imei|ean|isbn|txn|transaction|ticket|timestamp|ts|nonce|seed|cursor)s?(?:[ _-]?(?:number|num|no|code))?)[\\"' .:=#[]{0,6}$/i;
 const CAMEL_ID_LABEL = /[a-z]I[dD]s?[\\"' :=[]{1,6}$/;
@@ -80,7 +83,8 @@ function digitsOf(written: string): string {
 
 function isJoinedBefore(before: string): boolean {
   const last = before.slice(-3);
-  return JOINED_BEFORE.test(last) && !endsInEscape(last);
+  // `%B` opens the data of a magnetic stripe.
+  return JOINED_BEFORE.test(last) && !endsInEscape(last) && !last.endsWith('%B');
 }
 
 function isLabelledAsId(before: string): boolean {
@@ -112,7 +116,7 @@ function cardAt(text: string, start: number, key: string | undefined, previousEn
     if (!follows && isJoinedBefore(before)) continue;
     if (digits.length === match[0].length) {
       if (common && !isLabelledAsId(before)) return { start, end, kind: 'card' };
-    } else if (common || (digits.length === 19 && isCreditCard(digits))) {
+    } else if (common || (digits.length === 19 && /^(?:4|6[025])/.test(digits))) {
       const inLongerRun =
         GROUP_BEFORE.test(before) || (GROUPS_AFTER.test(after) && !isCommonCard(digitsOf(after.slice(0, 20))));
       if (follows || !inLongerRun) return { start, end, kind: 'card' };
@@ -122,21 +126,21 @@ function cardAt(text: string, start: number, key: string | undefined, previousEn
 }
 
 const ISSUED_SSN = /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/;
-const EVEN_GAPS = /^.{3}([^\n+_]).{2}\1.{4}$/;
+const EVEN_GAPS = /^.{3}( - |[^\n+_/]).{2}\1.{4}$/;
 
 function ssnAt(text: string, start: number, key: string | undefined, previousEnd: number): Finding | undefined {
   const match = matchFrom(SSN_LAYOUT, text, start);
   if (!match) return undefined;
   const end = endOf(match);
   const before = leadIn(text, start, key);
-  const after = text.slice(end, end + 2);
+  const after = text.slice(end, end + 24);
   if (JOINED_AFTER.test(after)) return undefined;
-  if (SSN_WORD.test(before)) return { start, end, kind: 'ssn' };
+  if (SSN_WORD.test(before) || SSN_WORD_AFTER.test(after)) return { start, end, kind: 'ssn' };
 
   const gap = EVEN_GAPS.exec(match[0])?.[1];
   if (gap === undefined || !ISSUED_SSN.test(digitsOf(match[0]))) return undefined;
   if (isJoinedBefore(before) || ID_LABEL.test(before.replace(/\bids?\b/i, ''))) return undefined;
   // With spaces, it may be three numbers of a row, or the end of a phone number.
-  const inRow = /\s/.test(gap) && ((/[\d+)]\s?$/.test(before) && start - previousEnd > 1) || /^\s\d/.test(after));
+  const inRow = gap.trim() === '' && ((/[\d+)]\s?$/.test(before) && start - previousEnd > 1) || /^\s\d/.test(after));
   return inRow ? undefined : { start, end, kind: 'ssn' };
 }

@@ -25,12 +25,12 @@ const HARMLESS_TOKEN =
   /\b(?:next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|start|starting|resume|sync|delta|sequence|forward|backward|change|client|request|idempotency|idempotence|lock|cancel|cancellation|payment|method|card|source|public|design|color|input|output|from|to|base|quote|eos|bos|pad|unk) ?token$/;
 
 const NAMES: readonly (readonly [RegExp, SecretName])[] = [
-  [/(?:password|passwd|pass ?phrase|pass ?code)s?$/, { kind: 'password', strength: 'certain' }],
+  [/(?:password|passwort|passwd|pass ?phrase|pass ?code)s?$/, { kind: 'password', strength: 'certain' }],
   [
     /\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd)$/,
     { kind: 'password', strength: 'certain' },
   ],
-  [/\b(?:pass|pwd)$/, { kind: 'password', strength: 'likely' }],
+  [/(?<!boarding )\b(?:pass|pwd)$/, { kind: 'password', strength: 'likely' }],
   [/\bpin(?: code| number)?$/, { kind: 'password', strength: 'possible' }],
   [/\bpriv(?:ate)? ?key$|\bclient key data$/, { kind: 'private-key', strength: 'possible' }],
   [/(?:api|secret|secret access) ?keys?$|\bsecret key base$/, { kind: 'api-key', strength: 'likely' }],
@@ -48,6 +48,11 @@ const NAMES: readonly (readonly [RegExp, SecretName])[] = [
   ],
   [/token$|\b(?:auth|authorization|bearer|credentials?)$/, { kind: 'token', strength: 'possible' }],
 ];
+
+/** Elsewhere a key is an index, but in the environment it is usually a credential. */
+const ENVIRONMENT_KEY =
+  /^[A-Z\d_]+(?<!CACHE|IDEMPOTENCY|PUBLIC|PUB|PUBLISHABLE|SITE|PARTITION|SORT|PRIMARY|OBJECT|S3|KMS|GPG|STORAGE)_KEY$/;
+const ANY_KEY: SecretName = { kind: 'api-key', strength: 'possible' };
 
 /** `dbPassword`, `DB_PASSWORD` and `--db-password` all give `db password`. */
 export function wordsOf(name: string): string {
@@ -73,5 +78,5 @@ export function secretName(name: string): SecretName | undefined {
 function classify(name: string): SecretName | undefined {
   const words = wordsOf(name.replace(/\[redacted:[^\]]*\]/g, ' ')).replace(SUFFIX, '');
   if (NOT_A_HOLDER.test(words) || HARMLESS_TOKEN.test(words)) return undefined;
-  return NAMES.find(([pattern]) => pattern.test(words))?.[1];
+  return NAMES.find(([pattern]) => pattern.test(words))?.[1] ?? (ENVIRONMENT_KEY.test(name) ? ANY_KEY : undefined);
 }

@@ -3,7 +3,7 @@ import { type SecretName, wordsOf } from './secret-names.js';
 
 const PLACEHOLDER = new RegExp(
   `^(?:${[
-    /(?:[\w-]{0,8}[_ -])?[*•x.…#_?-]+|.*(?:\*{4}|x{6}|\.{3}$|…$).*/,
+    /[*•x.…#_?-]+|[\w-]{0,8}[_ -][*•x#]{3,}|.*(?:\*{4}|x{6}|\.{3}$|…$).*/,
     /(?:\$[{(]|\{\{|#\{).*|.*(?:[$#]\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}).*|\$[a-z_:]*(?:pass|pw|secret|token|key)[a-z_]*|\$\d/,
     /%\w+%|(?:%(?:\(\w+\))?[sv]\W?)+|\{[\w.]*\}|<.*>|<[a-z_-]+|\[[a-z :_-]*\]/,
     /(?:the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd)[:*]?|(?:your|insert|replace)[ _-].*|your(?:password|token|apikey)|.*[ _-]here/,
@@ -22,10 +22,10 @@ export function isPlaceholder(value: string): boolean {
 
 /** Says where a secret is kept: a path, a URL, an ARN or the name of an environment variable. */
 const LOCATION =
-  /^(?:(?:~|\.{0,2})\/[a-z.][a-z\d._-]*(?:\/|$)|[a-z][a-z\d+]{1,12}:\/\/|arn:|[A-Z]:\\|[A-Z]{2,20}\d?(?:_[A-Z]{1,20}\d?){1,8}$)/;
+  /^(?:(?:~|\.{0,2})\/[a-z.][a-z\d._-]*(?:\/|$)|[a-z][a-z\d-]*(?:\/[a-z][a-z\d_-]*){2,8}$|[a-z][a-z\d+]{1,12}:\/\/|arn:|[A-Z]:\\|[A-Z]{2,20}\d?(?:_[A-Z]{1,20}\d?){1,8}$)/;
 /** A form's label or a validation message, which is what most spaced text under `password` is. */
 const MESSAGE =
-  /^[A-Z][a-z]*[,.]? (?:\S+ ){1,40}[a-z]|\b(?:pass(?:word|phrase)s?|must|required|enter|invalid|should|cannot|too short|mot de passe)\b/;
+  /^[A-Z][a-z]*[,.]? (?:\S+ ){1,40}[a-z]|\b(?:pass(?:word|phrase)s?|must|required|enter|invalid|should|cannot|is too|too short|mot de passe)\b/;
 /** Words that name a secret are a constant's value, as in `PASSWORD = 'reset_password'`. */
 const SECRET_WORD = /\b(?:pass|password|passwd|passphrase|pwd|secret|token|key|credentials?|auth)\b/;
 
@@ -82,7 +82,7 @@ const TYPE_OR_STATE = new Set(
   simple easy hard fine good okay right gone lost stolen forgotten unset reset unique current below above here there
   option options flag flags argument parameter prompt field file stdin instead with when that from will must should then also only
   just still always please again example default present absent complex case none read write sent known written kept given
-  shown chosen taken optional mandatory necessary temporary public private secret random clear visible ready broken`.split(
+  shown chosen taken optional mandatory necessary temporary public private secret random clear visible ready broken overdue`.split(
     /\s+/,
   ),
 );
