@@ -1,0 +1,148 @@
+import type { Identity } from '../../backends/roles.js';
+import type { Policy, StorePolicy } from '../../policy/policy.js';
+import { CONTENT_PREFIXES, inboxOf, outboxOf, type QueueName } from '../../wire/keys.js';
+
+/** The ARNs of one deployment. */
+export interface Places {
+  partition: string;
+  region: string;
+  content: string;
+  evidence: string;
+  /** What every queue's ARN starts with. */
+  queues: string;
+  queue(name: QueueName): string;
+  dataKey: string;
+  signingKey: string;
+  notices: string;
+  /** What the ARN of every parameter that names a role starts with. */
+  roles: string;
+  trail?: { logs: string; key?: string };
+}
+
+export interface Grant {
+  actions: string[];
+  resources: string[];
+  /** For a listing: only under these. */
+  prefixes?: readonly string[];
+  /** For a key: only on behalf of these services. */
+  via?: string[];
+}
+
+const READ = ['s3:GetObject', 's3:GetObjectVersion'];
+const PUT = ['s3:PutObject'];
+const LIST = ['s3:ListBucket'];
+const SEND = ['sqs:SendMessage'];
+export const CONSUME = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'];
+const ATTRIBUTES = ['sqs:GetQueueAttributes'];
+
+export const under = (bucket: string, prefixes: readonly string[]): string[] =>
+  prefixes.map((prefix) => `${bucket}/${prefix}*`);
+
+const bucketArn = ({ partition }: Places, name: string): string => `arn:${partition}:s3:::${name}`;
+
+export function storeArns(at: Places, policy: Policy, wanted = (_store: StorePolicy): boolean => true): string[] {
+  return Object.entries(policy.stores)
+    .filter(([, store]) => wanted(store))
+    .flatMap(([name, { bucket, prefix = '' }]) =>
+      bucket ? under(bucketArn(at, bucket), [prefix]) : under(at.content, [`artifacts/${name}/`]),
+    );
+}
+
+const dataKey = (at: Places, ...services: string[]): Grant => ({
+  actions: ['kms:Decrypt', 'kms:GenerateDataKey'],
+  resources: [at.dataKey],
+  via: services.map((service) => `${service}.${at.region}.amazonaws.com`),
+});
+
+const erase = (at: Places, prefixes: readonly string[]): Grant[] => [
+  { actions: ['s3:ListBucketVersions'], resources: [at.content], prefixes },
+  { actions: ['s3:DeleteObjectVersion'], resources: under(at.content, prefixes) },
+];
+
+const readEverything = (at: Places): Grant[] => [
+  { actions: LIST, resources: [at.content, at.evidence] },
+  { actions: READ, resources: [`${at.content}/*`, `${at.evidence}/*`] },
+];
+
+const readRoles = (at: Places): Grant => ({ actions: ['ssm:GetParametersByPath'], resources: [`${at.roles}*`] });
+
+const own = (at: Places, name: string, ...folders: string[]): string[] =>
+  folders.map((folder) => `${at.content}/${folder}/${name}/*`);
+
+const sender = (at: Places, name: string, alsoWrites: string[] = []): Grant[] => [
+  { actions: PUT, resources: [...own(at, name, 'envelopes'), ...alsoWrites] },
+  { actions: SEND, resources: [at.queue(outboxOf(name))] },
+  { actions: ['kms:GetPublicKey'], resources: [at.signingKey] },
+  dataKey(at, 's3', 'sqs'),
+];
+
+function agent(at: Places, policy: Policy, name: string): Grant[] {
+  const performs = Object.values(policy.actions).some(({ performedBy }) => performedBy === name);
+  const stores = (use: 'read' | 'write'): string[] => storeArns(at, policy, (store) => store[use].includes(name));
+  return [
+    ...sender(at, name, [...(performs ? own(at, name, 'claims') : []), ...stores('write')]),
+    {
+      actions: READ,
+      resources: [...own(at, name, 'envelopes', 'deliveries', 'claims', 'receipts'), ...stores('read')],
+    },
+    // Lambda asks for the attributes of an event source.
+    { actions: [...CONSUME, ...ATTRIBUTES], resources: [at.queue(inboxOf(name))] },
+  ];
+}
+
+function approver(at: Places, _policy: Policy, name: string): Grant[] {
+  return [
+    ...sender(at, name),
+    { actions: READ, resources: own(at, name, 'envelopes', 'deliveries', 'receipts', 'holds') },
+    { actions: LIST, resources: [at.content], prefixes: [`holds/${name}/`] },
+  ];
+}
+
+function operator(at: Places, _policy: Policy, name: string): Grant[] {
+  return [
+    ...sender(at, name),
+    ...readEverything(at),
+    ...erase(at, [...CONTENT_PREFIXES, 'holds/']),
+    { actions: CONSUME, resources: [at.queue('denied'), at.queue('failed'), at.queue('failed-timers')] },
+    { actions: ATTRIBUTES, resources: [`${at.queues}*`] },
+    readRoles(at),
+  ];
+}
+
+function gate(at: Places, policy: Policy): Grant[] {
+  const outsideBuckets = new Set(Object.values(policy.stores).flatMap(({ bucket }) => bucket ?? []));
+  return [
+    ...readEverything(at),
+    { actions: PUT, resources: under(at.content, ['deliveries/', 'memory/', 'claims/', 'cases/', 'receipts/']) },
+    { actions: PUT, resources: under(at.content, ['holds/', 'keys/']) },
+    { actions: PUT, resources: under(at.evidence, ['chains/', 'strays/', 'policies/', 'index/']) },
+    { actions: ['s3:DeleteObject'], resources: under(at.content, ['holds/']) },
+    ...erase(at, ['envelopes/', 'deliveries/', 'memory/']),
+    { actions: READ, resources: storeArns(at, policy, ({ bucket }) => bucket !== undefined) },
+    // Without it an invented artifact answers 403, which would be retried as a fault instead of denied.
+    { actions: LIST, resources: [...outsideBuckets].map((name) => bucketArn(at, name)) },
+    { actions: [...CONSUME, ...ATTRIBUTES], resources: [`${at.queues}outbox*`, at.queue('timers')] },
+    { actions: SEND, resources: [`${at.queues}inbox*`, at.queue('timers'), at.queue('denied')] },
+    { actions: ['sns:Publish'], resources: [at.notices] },
+    { actions: ['kms:Sign', 'kms:GetPublicKey'], resources: [at.signingKey] },
+    dataKey(at, 's3', 'sqs', 'sns'),
+  ];
+}
+
+function correlator(at: Places): Grant[] {
+  return [
+    { actions: LIST, resources: [at.evidence] },
+    { actions: READ, resources: under(at.evidence, ['chains/', 'index/', 'strays/', 'corroboration/']) },
+    { actions: PUT, resources: under(at.evidence, ['corroboration/']) },
+    { actions: READ, resources: at.trail ? [at.trail.logs] : [] },
+    dataKey(at, 's3'),
+    { ...dataKey(at, 's3'), actions: ['kms:Decrypt'], resources: at.trail?.key ? [at.trail.key] : [] },
+    readRoles(at),
+  ];
+}
+
+/** Everything that one identity may do. */
+export function grantsOf(at: Places, policy: Policy, { kind, name }: Identity): Grant[] {
+  const grants = { agent, approver, operator, gate, correlator }[kind](at, policy, name);
+  return grants.filter(({ resources }) => resources.length > 0);
+}

@@ -1,0 +1,50 @@
+import type { PolicyStatement, PolicyStatementProps } from 'aws-cdk-lib/aws-iam';
+import { type Conditions, deny, unlessRole } from './statements.js';
+
+/** Who is let past a statement: senders by name, and the relay's own roles by ARN. */
+export interface Exempt {
+  senders?: readonly string[];
+  roles?: readonly string[];
+}
+
+/**
+ * How resource policies recognise agents, approvers and the operator. Each one's role carries a tag with its name, so
+ * the policies refer to no role: they keep their size, and the roles may live in stacks that depend on the relay.
+ * An imported role cannot be tagged, and is recognised by its ARN.
+ */
+export class Members {
+  readonly tag: string;
+  /** The condition key that holds the caller's name. */
+  readonly caller: string;
+  private readonly listeners: ((sender: string, roleArn: string) => void)[] = [];
+
+  constructor(queuePrefix: string) {
+    this.tag = `sealed-handoff-${queuePrefix}name`;
+    this.caller = `aws:PrincipalTag/${this.tag}`;
+  }
+
+  denyAllBut(sid: string, { senders = [], roles = [] }: Exempt, props: PolicyStatementProps): PolicyStatement {
+    const arns = [...roles];
+    const named: Conditions = senders.length > 0 ? { StringNotEquals: { [this.caller]: [...senders] } } : {};
+    const statement = deny(sid, { ...props, conditions: { ...props.conditions, ...named, ...unlessRole(...arns) } });
+    this.onImported((sender, roleArn) => {
+      if (!senders.includes(sender)) return;
+      arns.push(roleArn);
+      statement.addConditions(unlessRole(...arns));
+    });
+    return statement;
+  }
+
+  /** Holds for every tagged role but those of `senders`. */
+  taggedExcept(...senders: string[]): Conditions {
+    return { Null: { [this.caller]: 'false' }, StringNotEquals: { [this.caller]: senders } };
+  }
+
+  onImported(listener: (sender: string, roleArn: string) => void): void {
+    this.listeners.push(listener);
+  }
+
+  addImported(sender: string, roleArn: string): void {
+    for (const listener of this.listeners) listener(sender, roleArn);
+  }
+}

@@ -1,0 +1,86 @@
+import { Aspects, Duration } from 'aws-cdk-lib';
+import { ContainerDefinition, type TaskDefinition } from 'aws-cdk-lib/aws-ecs';
+import type { IRole } from 'aws-cdk-lib/aws-iam';
+import { type CfnFunction, Function as LambdaFunction, RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
+import type { IDependable } from 'constructs';
+import { BATCH_SIZE } from '../backends/ports.js';
+import type { QueueName } from '../wire/keys.js';
+import type { Queues } from './queues.js';
+import { refuse } from './refuse.js';
+
+export type BindTarget = LambdaFunction | TaskDefinition | IRole;
+
+export interface BindOptions {
+  /** For an imported role that you have given the relay's `roleTag` yourself. It then takes no room in any policy. */
+  readonly tagged?: boolean;
+}
+
+export interface InboxOptions {
+  /** From 1 to 10, the default. */
+  readonly batchSize?: number;
+  /** From 2 to 1,000. No limit by default. */
+  readonly maxConcurrency?: number;
+}
+
+export interface AgentBindOptions extends BindOptions {
+  /** How a Lambda is fed from the agent's inbox. `false` is for one that only starts chains. */
+  readonly inbox?: false | InboxOptions;
+}
+
+export interface Bindable<Options extends BindOptions = BindOptions> {
+  /** Grants exactly this identity's access, and sets SEALED_HANDOFF_CONNECTION where the target has an environment. */
+  bind(target: BindTarget, options?: Options): void;
+}
+
+const VARIABLE = 'SEALED_HANDOFF_CONNECTION';
+const LONGEST_TIMEOUT = Duration.minutes(15);
+
+export function roleOf(target: BindTarget): IRole {
+  if (target instanceof LambdaFunction && target.role) return target.role;
+  if ('taskRole' in target) return target.taskRole;
+  if ('assumeRoleAction' in target && 'roleArn' in target) return target;
+  return refuse(target, 'only a Function, a TaskDefinition or a role can be bound. For anything else, bind its role.');
+}
+
+const connections = new WeakMap<BindTarget, string>();
+
+export function handOver(target: BindTarget, connection: string): void {
+  if (!(target instanceof LambdaFunction || 'taskRole' in target)) return;
+  if ((connections.get(target) ?? connection) !== connection) {
+    refuse(target, `${VARIABLE} already names another relay. Bind the role, and pass \`relay.connection\` yourself.`);
+  }
+  connections.set(target, connection);
+  if (target instanceof LambdaFunction) {
+    target.addEnvironment(VARIABLE, connection);
+    return;
+  }
+  // An aspect also reaches the containers that are added after the binding.
+  Aspects.of(target.stack).add({
+    visit(node): void {
+      if (node instanceof ContainerDefinition && node.taskDefinition === target)
+        node.addEnvironment(VARIABLE, connection);
+    },
+  });
+}
+
+interface Feed extends InboxOptions {
+  queues: Queues;
+  queue: QueueName;
+  /** Lambda checks the role's access when it creates the event source. */
+  access: IDependable;
+}
+
+export function feed(target: LambdaFunction, { queues, queue, access, batchSize, maxConcurrency }: Feed): void {
+  target
+    .addEventSourceMapping(queues.get(queue).node.id, {
+      eventSourceArn: queues.arn(queue),
+      batchSize: batchSize ?? BATCH_SIZE,
+      maxConcurrency,
+      reportBatchItemFailures: true,
+    })
+    .node.addDependency(access, queues.get(queue));
+  const timeout = target.timeout ?? Duration.seconds(3);
+  queues.fitVisibility(queue, timeout.isUnresolved() ? LONGEST_TIMEOUT : timeout);
+  // Lambda would end a chain after about 16 hops. The policy's own limits are the guard.
+  (target.node.defaultChild as CfnFunction).recursiveLoop = RecursiveLoop.ALLOW;
+}

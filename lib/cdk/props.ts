@@ -1,0 +1,49 @@
+import type { Duration } from 'aws-cdk-lib';
+import type { IRole } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { IBucket, ObjectLockRetention } from 'aws-cdk-lib/aws-s3';
+import type { RelayConfig } from '../policy/config.js';
+import type { RelayDefinition } from '../policy/define.js';
+
+export interface GateOptions {
+  /** Must trust `lambda.amazonaws.com`. The relay adds its permissions. */
+  readonly role?: IRole;
+  /** In MB. The default, 3008, is sized for a full batch of the largest envelopes. */
+  readonly memorySize?: number;
+  /** The default is 2 minutes. */
+  readonly timeout?: Duration;
+  /** How many instances one sender's outbox can keep busy. The default is 50. */
+  readonly maxConcurrency?: number;
+}
+
+/** The logs of a trail, in this account and Region, that records data events for the relay's buckets and queues. */
+export interface ExistingTrail {
+  readonly bucket: IBucket;
+  /** What comes before `AWSLogs/`. */
+  readonly prefix?: string;
+  /** The key of the log files, if they have one. */
+  readonly key?: IKey;
+}
+
+export interface RelayProps<Config extends RelayConfig = RelayConfig> {
+  /** What `defineRelay` returned. */
+  readonly config: RelayDefinition<Config>;
+  /** A symmetric key for buckets, queues and topics, whose policy lets IAM grant its use. By default the relay makes one. */
+  readonly key?: IKey;
+  /** Deleting the stack deletes all content, evidence and keys, and the evidence is not locked. For tests and previews. */
+  readonly ephemeral?: boolean;
+  /**
+   * When envelopes, deliveries, artifacts and holds expire. It must exceed a chain's lifetime plus the 14 days that a
+   * queue keeps a pointer. The default is 30 days, or as many more as that takes.
+   */
+  readonly contentRetention?: Duration;
+  /** The Object Lock on each record. The default is governance mode for 7 years. */
+  readonly evidenceRetention?: ObjectLockRetention;
+  readonly gate?: GateOptions;
+  /** By default the relay has a trail of its own. With `false`, nothing corroborates the evidence. */
+  readonly trail?: false | { readonly existing: ExistingTrail };
+  /** Must trust `lambda.amazonaws.com`. The relay adds its permissions. */
+  readonly correlatorRole?: IRole;
+  /** A message older than this raises an alarm. The default is 30 minutes. */
+  readonly oldMessageAge?: Duration;
+}
