@@ -1,0 +1,61 @@
+import { execFile } from 'node:child_process';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
+export const REGION = 'us-east-1';
+
+/** An environment in which AWS clients and the CDK reach the emulator and nothing else. */
+export function emulatorEnvironment(endpoint: string, accessKeyId = 'testing'): Record<string, string> {
+  return {
+    PATH: process.env.PATH ?? '',
+    AWS_ENDPOINT_URL: endpoint,
+    AWS_ENDPOINT_URL_S3: endpoint,
+    // moto finds a template only under this host name.
+    AWS_ENDPOINT_URL_S3_FOR_CLOUDFORMATION: endpoint.replace('127.0.0.1', 'localhost'),
+    AWS_REGION: REGION,
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: 'testing',
+    AWS_EC2_METADATA_DISABLED: 'true',
+    CDK_DISABLE_CLI_TELEMETRY: 'true',
+    CDK_DISABLE_VERSION_CHECK: '1',
+  };
+}
+
+export interface DeployedStack {
+  name: string;
+  template: any;
+  /** The cloud assembly, with the functions' code. */
+  assembly: string;
+  outputsFile: string;
+}
+
+/** Runs the real `cdk synth`, `cdk bootstrap` and `cdk deploy`: of bin/app.ts, or of another config's module. */
+export async function deployStack(endpoint: string, folder: string, config?: string): Promise<DeployedStack> {
+  const env = { ...emulatorEnvironment(endpoint), HOME: folder };
+  const cdk = (...args: string[]) =>
+    promisify(execFile)(process.execPath, ['node_modules/aws-cdk/bin/cdk', '--no-notices', ...args], {
+      cwd: ROOT,
+      env,
+    });
+  const assembly = join(folder, 'cdk.out');
+  const outputsFile = join(folder, 'outputs.json');
+  const app = config ? ['--app', 'node --import tsx test/aws/harness/app.ts', '--context', `config=${config}`] : [];
+  await cdk('synth', '--quiet', '--output', assembly, ...app);
+
+  const { artifacts } = JSON.parse(await readFile(join(assembly, 'manifest.json'), 'utf8'));
+  const name = Object.keys(artifacts).find((id) => artifacts[id].type === 'aws:cloudformation:stack')!;
+  const templateFile = join(assembly, artifacts[name].properties.templateFile);
+  const template = JSON.parse(await readFile(templateFile, 'utf8'));
+  // An emulator would run the gate in Docker. Here a poller feeds it instead.
+  for (const { Type, Properties } of Object.values<any>(template.Resources)) {
+    if (Type === 'AWS::Lambda::EventSourceMapping') Properties.Enabled = false;
+  }
+  await writeFile(templateFile, JSON.stringify(template));
+
+  await cdk('bootstrap', '--app', assembly);
+  await cdk('deploy', '--app', assembly, '--method=direct', '--require-approval=never', '--outputs-file', outputsFile);
+  return { name, template, assembly, outputsFile };
+}

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import type { Account } from '../../cdk/proof/account.js';
+import { describeExchange, type Request } from './requests.js';
+
+export interface Recorder {
+  endpoint: string;
+  /** In the order of their answers. */
+  requests: Request[];
+  stop(): void;
+}
+
+/** Stands in front of the emulator, so that it sees what is really sent, by a bundle or a command as by a client. */
+export async function startRecorder(emulator: string, account: Account): Promise<Recorder> {
+  const requests: Request[] = [];
+  const { hostname, port } = new URL(emulator);
+
+  async function forward(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { method = 'GET', url: path = '/' } = incoming;
+    const body = await buffer(incoming);
+    const { expect: _expect, 'transfer-encoding': _encoding, ...headers } = incoming.headers;
+    const upstream = request({ hostname, port, method, path, headers: { ...headers, 'content-length': body.length } });
+    const [response] = (await once(upstream.end(body), 'response')) as [IncomingMessage];
+    const { statusCode: status = 500, headers: answerHeaders } = response;
+    const answer = await buffer(response);
+    const url = new URL(path, emulator);
+    requests.push(describeExchange({ method, url, headers, body, status, answerHeaders, answer }, account));
+    outgoing.writeHead(status, answerHeaders).end(answer);
+  }
+
+  const server = createServer((incoming, outgoing) => {
+    forward(incoming, outgoing).catch((error) => outgoing.destroy(error));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    stop: () => server.close().closeAllConnections(),
+  };
+}

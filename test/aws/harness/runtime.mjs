@@ -1,0 +1,21 @@
+// Plays Lambda's runtime: loads the bundle in the working directory, and answers each message with an invocation.
+import { randomUUID } from 'node:crypto';
+import { pathToFileURL } from 'node:url';
+
+const { handler } = await import(pathToFileURL('index.mjs').href);
+
+process.on('disconnect', () => process.exit());
+process.on('message', async ({ event, timeoutMs }) => {
+  const deadline = Date.now() + timeoutMs;
+  const context = {
+    awsRequestId: randomUUID(),
+    functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,
+    getRemainingTimeInMillis: () => deadline - Date.now(),
+  };
+  try {
+    process.send({ result: await handler(event, context) });
+  } catch (error) {
+    process.send({ error: error.stack });
+  }
+});
+process.send({});
