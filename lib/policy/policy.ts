@@ -153,3 +153,8 @@ export function sendersOf(policy: Policy): string[] {
 export function storePrefix(name: string, store: StorePolicy): string {
   return store.bucket ? `s3://${store.bucket}/${store.prefix ?? ''}` : `artifacts/${name}/`;
 }
+
+/** Every capability that the policy names. */
+export function capabilitiesOf({ agents, actions, blocked }: Policy): Set<string> {
+  return new Set([...Object.values(agents).flatMap(({ can }) => can), ...Object.keys(actions), ...blocked]);
+}

@@ -1,0 +1,136 @@
+import type { StringValue } from 'ms';
+import type { ZodType } from 'zod';
+import type { ConstraintInput } from '../wire/envelope.js';
+import type { Contract, HistoryMode, ProhibitedPolicy } from './policy.js';
+
+/** Such as `'30s'`, `'24h'` or `'30d'`. */
+export type Duration = StringValue;
+
+/** A Zod schema, or JSON Schema 2020-12. Any node may carry `labels`. */
+export type ContractConfig = ZodType | Contract;
+
+export type ConstraintConfig = Omit<ConstraintInput, 'forbid'> & { forbid?: readonly string[] };
+
+export interface AgentConfig<Section extends string = string> {
+  purpose: string;
+  /** Lets the agent start chains. `true` mandates everything that is not blocked. */
+  starts?: boolean | { can: readonly string[] };
+  can?: readonly string[];
+  /** The labels of the fields that it may receive. */
+  sees?: readonly string[];
+  constraints?: readonly ConstraintConfig[];
+  /** The standing sections of its brief. All of them if omitted. */
+  sections?: readonly Section[];
+}
+
+export interface ApprovalConfig<Approver extends string = string> {
+  by: readonly Approver[];
+  /** How many different approvers must agree. The default is 1. */
+  count?: number;
+  /** The default is 24 hours. */
+  within?: Duration;
+  /** CEL. Without it, approval is always needed. */
+  when?: string;
+}
+
+type Approvals<Approver extends string> = 'none' | ApprovalConfig<Approver> | readonly ApprovalConfig<Approver>[];
+
+/** Below `min`, or with no value, the outcome waits for one of `by` (any approver if omitted). */
+export type ThresholdConfig<Approver extends string = string> = number | { min: number; by?: readonly Approver[] };
+
+interface GuardsConfig<Agent extends string, Approver extends string> {
+  /** CEL over `params`, `target`, `context`, `confidence`, `facts` and `now`. Every rule must hold. */
+  rule?: string | readonly string[];
+  /** Fields that must occur in what the run was given, or in a tool result that it recorded. */
+  grounded?: readonly string[];
+  confidence?: ThresholdConfig<Approver>;
+  agreement?: ThresholdConfig<Approver>;
+  /** Agents that must have approved the exact version of every artifact passed. */
+  reviewedBy?: readonly Agent[];
+  returns?: ContractConfig;
+  /** Labels that history and undeclared results may carry to an agent that does not see them. */
+  declassify?: readonly string[];
+  deadline?: Duration;
+}
+
+export interface RouteConfig<Agent extends string = string, Approver extends string = string>
+  extends GuardsConfig<Agent, Approver> {
+  /** Only these fields pass. Without it, none do. */
+  context?: ContractConfig;
+  /** Replaces whatever task the sender wrote. */
+  task?: string;
+  can?: readonly string[];
+  /** The default is `none`. */
+  history?: HistoryMode;
+  omitSteps?: readonly string[];
+  /** What becomes of a field whose labels the recipient does not see. The default is `withhold`. */
+  labelled?: 'withhold' | 'mask' | 'deny';
+  approval?: Approvals<Approver>;
+  constraints?: readonly ConstraintConfig[];
+}
+
+export interface ActionConfig<Agent extends string = string, Approver extends string = string>
+  extends GuardsConfig<Agent, Approver> {
+  purpose?: string;
+  params: ContractConfig;
+  /** Required, so that `'none'` is said on purpose. */
+  approval: Approvals<Approver>;
+  performedBy: Agent;
+  /** The performer honours `permit.idempotencyKey`, so a write may be tried again. */
+  idempotent?: boolean;
+  /** `of` is a CEL number for one write, such as `params.cents`. Its sum over a chain may not pass `max`. */
+  total?: { of: string; max: number };
+}
+
+export interface SegmentConfig<Agent extends string = string> {
+  purpose: string;
+  write: readonly Agent[];
+  read: readonly Agent[];
+  /** Who may endorse another agent's entry. Every reader if omitted. */
+  approve?: readonly Agent[];
+  ttl: Duration;
+  declassify?: readonly string[];
+}
+
+export interface StoreConfig<Agent extends string = string> {
+  purpose: string;
+  /** A versioned bucket of your own. The relay's content bucket if omitted. */
+  bucket?: string;
+  prefix?: string;
+  read: readonly Agent[];
+  write?: readonly Agent[];
+}
+
+export interface LimitsConfig {
+  hops?: number;
+  attempts?: number;
+  runs?: number;
+  /** One envelope, uncompressed. */
+  bytes?: number;
+  /** The longest life of a chain. */
+  lifetime?: Duration;
+  /** The wait before a second attempt. It doubles from there. */
+  backoff?: Duration;
+}
+
+export interface RelayConfig<
+  Agent extends string = string,
+  Approver extends string = string,
+  Section extends string = string,
+> {
+  name: string;
+  agents: { readonly [name: string]: AgentConfig<Section> };
+  routes: { readonly [From in Agent]?: { readonly [To in Agent]?: RouteConfig<Agent, Approver> } };
+  actions?: { readonly [name: string]: ActionConfig<Agent, Approver> };
+  memory?: { readonly [segment: string]: SegmentConfig<Agent> };
+  stores?: { readonly [name: string]: StoreConfig<Agent> };
+  approvers?: { readonly [name: string]: { purpose: string } };
+  /** Standing parts of the brief, such as voice and house rules. */
+  sections?: { readonly [name: string]: { version: string | number; text: string } };
+  constraints?: readonly ConstraintConfig[];
+  /** Capabilities that no run ever has. */
+  blocked?: readonly string[];
+  /** Adds to the cards, SSNs and credentials that are always removed. */
+  prohibited?: Partial<ProhibitedPolicy>;
+  limits?: LimitsConfig;
+}

@@ -1,0 +1,217 @@
+import * as z from 'zod';
+import { patternProblem } from '../disclosure/prohibited/index.js';
+import type { ConstraintInput } from '../wire/envelope.js';
+import { GATE, OPERATOR } from '../wire/ids.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
+import { contract, duration, either, known, name, rule, set, strict, table, text, word } from './fields.js';
+import type { Names } from './names.js';
+import type { ActionPolicy, AgentPolicy, ApprovalPolicy, Limits, Policy, RoutePolicy, Threshold } from './policy.js';
+
+const LONGEST_LIFE = '90d';
+const RESERVED = [OPERATOR, GATE, 'constructor'];
+
+const count = (most: number): z.ZodInt => z.int().min(1).max(most);
+const none = (): never[] => [];
+
+function oneOrMany<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return either((value) => (Array.isArray(value) ? z.array(item) : item.transform((one) => [one])));
+}
+
+function constraints(names: Names): z.ZodType<ConstraintInput[]> {
+  const constraint = strict({
+    id: word,
+    text,
+    priority: z.number().optional(),
+    forbid: set(known('capability', names.capabilities)).optional(),
+    action: known('action', names.actions).optional(),
+    rule: rule().optional(),
+  }).refine(
+    ({ action, rule }) => (action === undefined) === (rule === undefined),
+    'Give "action" and "rule" together, or neither.',
+  );
+  return z
+    .array(constraint)
+    .max(WIRE_LIMITS.constraints)
+    .refine(
+      (list) => new Set(list.map(({ id }) => id)).size === list.length,
+      'Two constraints share an id. Rename one.',
+    )
+    .default(none);
+}
+
+function approvals(names: Names): z.ZodType<ApprovalPolicy[]> {
+  const approval = strict({
+    by: set(known('approver', [...names.approvers, OPERATOR])),
+    count: count(100).default(1),
+    within: duration(LONGEST_LIFE).prefault('24h'),
+    when: rule().optional(),
+  })
+    .refine(
+      ({ by, count }) => by.length >= count,
+      'Fewer approvers are named than must agree. Add to "by", or lower "count".',
+    )
+    .transform(({ within, ...rest }) => ({ ...rest, withinMs: within }));
+  const unset = z.never({ error: `Say who approves, as { by: [approver] }, or write "none" on purpose.` });
+  return either((value) => {
+    if (value === 'none') return z.unknown().transform(none);
+    return typeof value === 'object' && value !== null && Object.keys(value).length > 0 ? oneOrMany(approval) : unset;
+  });
+}
+
+function threshold(names: Names): z.ZodType<Threshold> {
+  const min = z.number().min(0).max(1);
+  const anyone = names.approvers.length > 0 ? [...names.approvers].sort() : [OPERATOR];
+  const by = set(known('approver', [...names.approvers, OPERATOR])).refine(
+    (list) => list.length > 0,
+    'Name an approver.',
+  );
+  return either((value) =>
+    typeof value === 'number'
+      ? min.transform((least) => ({ min: least, by: anyone }))
+      : strict({ min, by: by.default(anyone) }),
+  );
+}
+
+type Guarded = Pick<RoutePolicy, 'grounded' | 'confidence' | 'agreement' | 'reviewedBy' | 'returns' | 'declassify'> & {
+  rule: string[];
+};
+
+function guards(names: Names): { [Key in keyof Required<Guarded>]: z.ZodType<Guarded[Key]> } {
+  return {
+    rule: oneOrMany(rule()).default(none),
+    grounded: set(text).default(none),
+    confidence: threshold(names).optional(),
+    agreement: threshold(names).optional(),
+    reviewedBy: set(known('agent', names.agents)).default(none),
+    returns: contract.optional(),
+    declassify: set(word).default(none),
+  };
+}
+
+function agent(names: Names): z.ZodType<AgentPolicy> {
+  const mandate = strict({ can: set(known('capability', names.capabilities)) }).transform(({ can }) => can);
+  const everything = z.boolean().transform((starts) => (starts ? names.capabilities : undefined));
+  return strict({
+    purpose: text,
+    starts: either((value) => (typeof value === 'boolean' ? everything : mandate)).optional(),
+    can: set(word).default(none),
+    sees: set(word).default(none),
+    constraints: constraints(names),
+    sections: z.array(known('section', names.sections)).default([...names.sections].sort()),
+  });
+}
+
+function route(names: Names): z.ZodType<RoutePolicy> {
+  return strict({
+    context: contract.default({ type: 'object', properties: {} }),
+    task: text.optional(),
+    can: set(known('capability', names.capabilities)).optional(),
+    history: z.enum(['none', 'on-demand', 'full']).default('none'),
+    omitSteps: set(text).default(none),
+    labelled: z.enum(['withhold', 'mask', 'deny']).default('withhold'),
+    approval: approvals(names).default(none),
+    constraints: constraints(names),
+    deadline: duration(LONGEST_LIFE).optional(),
+    ...guards(names),
+  }).transform(({ rule, approval, deadline, ...rest }) => ({
+    ...rest,
+    rules: rule,
+    approvals: approval,
+    deadlineMs: deadline,
+  }));
+}
+
+function action(names: Names): z.ZodType<ActionPolicy> {
+  return strict({
+    purpose: text.optional(),
+    params: contract,
+    approval: approvals(names),
+    performedBy: known('agent', names.agents),
+    idempotent: z.boolean().default(false),
+    deadline: duration(LONGEST_LIFE).prefault('1h'),
+    total: strict({ of: rule('number'), max: z.number().min(0) }).optional(),
+    ...guards(names),
+  }).transform(({ rule, approval, deadline, ...rest }) => ({
+    ...rest,
+    rules: rule,
+    approvals: approval,
+    deadlineMs: deadline,
+  }));
+}
+
+function limits(): z.ZodType<Limits> {
+  return strict({
+    hops: z.int().min(0).max(1000).default(16),
+    attempts: count(100).default(2),
+    runs: count(10_000).default(1000),
+    bytes: count(WIRE_LIMITS.envelopeBytes).default(WIRE_LIMITS.envelopeBytes),
+    lifetime: duration(LONGEST_LIFE).prefault('7d'),
+    backoff: duration('15m', 0).prefault('1s'),
+  })
+    .transform(({ lifetime, backoff, ...rest }) => ({ ...rest, lifetimeMs: lifetime, backoffMs: backoff }))
+    .prefault({});
+}
+
+/** Validates a config and fills in its defaults. It is built anew for each config, from the names in it. */
+export function configSchema(names: Names): z.ZodType<Omit<Policy, 'format' | 'digest'>> {
+  const anAgent = known('agent', names.agents);
+  const agents = set(anAgent);
+  const sender = name.refine(
+    (chosen) => !RESERVED.includes(chosen),
+    'The relay keeps this name for itself. Choose another.',
+  );
+  const pattern = z.string().superRefine((source, context) => {
+    const problem = patternProblem(source);
+    if (problem) context.addIssue({ code: 'custom', message: problem });
+  });
+  const segment = strict({
+    purpose: text,
+    write: agents,
+    read: agents,
+    approve: agents.optional(),
+    ttl: duration('10y'),
+    declassify: set(word).default(none),
+  }).transform(({ ttl, approve, ...rest }) => ({ ...rest, approve: approve ?? rest.read, ttlMs: ttl }));
+  const store = strict({
+    purpose: text,
+    bucket: z
+      .string()
+      .regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "Give the bucket's name alone, without s3://.")
+      .optional(),
+    prefix: z
+      .string()
+      .regex(/^[^*?$]*\/$/, 'End the prefix with "/", and use no wildcards.')
+      .optional(),
+    read: agents,
+    write: agents.default(none),
+  }).refine(
+    ({ bucket, prefix }) => bucket !== undefined || prefix === undefined,
+    'A "prefix" needs a "bucket" of your own.',
+  );
+
+  return strict({
+    name,
+    agents: table(sender, agent(names)),
+    routes: table(anAgent, table(anAgent, route(names))),
+    actions: table(word, action(names)).default({}),
+    memory: table(name, segment).default({}),
+    stores: table(name, store).default({}),
+    approvers: table(
+      sender.refine(
+        (chosen) => !names.agents.includes(chosen),
+        'An agent has this name, and no agent may approve. Rename one.',
+      ),
+      strict({ purpose: text }),
+    ).default({}),
+    sections: table(word, strict({ version: z.union([text, z.number()]).transform(String), text })).default({}),
+    constraints: constraints(names),
+    blocked: set(word).default(none),
+    prohibited: strict({
+      emails: z.boolean().default(false),
+      phones: z.boolean().default(false),
+      ibans: z.boolean().default(false),
+      patterns: table(name, pattern).default({}),
+    }).prefault({}),
+    limits: limits(),
+  });
+}
