@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
-import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { type BrotliOptions, brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import { hasCode, RelayError } from '../errors.js';
 import { flatten, type PartKind, restore } from './flatten.js';
 import { FORMAT, refuseNewer } from './format.js';
@@ -15,8 +15,19 @@ const HEADER_BYTES = MAGIC.length + 1 + SALT_BYTES;
 const FRAME_HEADER_BYTES = 9;
 const COMPRESS_FROM_BYTES = 8 * 1024;
 
-const compress = promisify(brotliCompress);
-const decompress = promisify(brotliDecompress);
+/** Compression runs on other threads, where a test that waits for quiet could not otherwise see it. */
+export const codecWork = { running: 0 };
+
+function counted(run: typeof brotliCompress): (input: Buffer, options: BrotliOptions) => Promise<Buffer> {
+  const start = promisify(run);
+  return (input, options) => {
+    codecWork.running++;
+    return start(input, options).finally(() => codecWork.running--);
+  };
+}
+
+const compress = counted(brotliCompress);
+const decompress = counted(brotliDecompress);
 
 interface Frame {
   compressed: boolean;

@@ -7,7 +7,7 @@ import { refSchema } from './pointer.js';
 const names = z.array(z.string());
 const targets = z.union([z.literal('any'), names]);
 
-/** `setBy` is an agent, with its `run`, or `policy`. */
+/** `setBy` is an agent, with its `run`, or `POLICY_AUTHOR`. */
 const carriedConstraint = constraintSchema.extend({
   priority: z.number(),
   setBy: z.string(),

@@ -1,6 +1,9 @@
 import { createHash, createHmac } from 'node:crypto';
-import canonicalize from 'canonicalize';
+import serialize from 'canonicalize';
 import { asBytes, isBytes } from './value.js';
+
+// The package is CommonJS, but its types describe a default export.
+const canonicalize = serialize as unknown as typeof serialize.default;
 
 export function sha256(data: Uint8Array | string): string {
   return createHash('sha256').update(data).digest('hex');

@@ -36,3 +36,6 @@ export function chainOf(work: string): string {
 export function numberOf(work: string): number {
   return Number(work.slice(work.lastIndexOf('.') + 1));
 }
+
+/** Who set a constraint that the policy states. It is no valid name, because an agent may be called `policy`. */
+export const POLICY_AUTHOR = 'the policy';

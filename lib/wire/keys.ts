@@ -1,4 +1,4 @@
-import { chainOf, numberOf } from './ids.js';
+import { chainOf, numberOf, starterOf } from './ids.js';
 
 /** Written create-only and kept under Object Lock. Every other prefix is in the content bucket. */
 export const EVIDENCE_PREFIXES = ['chains/', 'strays/', 'policies/', 'index/', 'corroboration/'] as const;
@@ -31,8 +31,10 @@ export const keys = {
   delivery: (recipient: string, chain: string, digest: string): string => `deliveries/${recipient}/${chain}/${digest}`,
   /** Won by a performer before it acts, or by the gate to revoke a run. */
   claim: (agent: string, run: string): string => `claims/${agent}/${chainOf(run)}/${numberOf(run)}`,
-  /** The gate's answer to a command (`name` is its id) or to a start (`result-<round>`). */
-  receipt: (sender: string, chain: string, name: string): string => `receipts/${sender}/${chain}/${name}`,
+  /** The gate's answer to the command in an envelope. */
+  receiptFor: (envelopeKey: string): string => envelopeKey.replace(/^envelopes/, 'receipts'),
+  /** The gate's answer to a start. A redrive adds a round. */
+  result: (chain: string, round: number): string => `receipts/${starterOf(chain)}/${chain}/result-${round}`,
   /** Lists a hold for one approver, and is removed when that approver has nothing more to do. */
   hold: (approver: string, hold: string): string => `holds/${approver}/${hold}`,
   caseTarget: (digest: string): string => `cases/${digest}`,
@@ -40,6 +42,8 @@ export const keys = {
     `memory/${principal}/${segment}/${padded(at, 13)}_${entry}`,
   artifact: (store: string, folder: string, name: string): string => `artifacts/${store}/${folder}/${name}`,
   blindingSecret: 'keys/blinding',
+  /** Which relay an embedded store belongs to. */
+  relayName: 'keys/relay',
 
   logPrefix: (chain: string): string => `chains/${chain}/`,
   log: (chain: string, sequence: number): string => `chains/${chain}/${padded(sequence, 8)}`,

@@ -1,0 +1,89 @@
+import { starterOf } from '../wire/ids.js';
+import type { Notice } from '../wire/pointer.js';
+import type { ChainRecord } from '../wire/record.js';
+import type { Ending, Work } from '../wire/state.js';
+import { fold, isClosed, NO_STATE, turnOf } from './state.js';
+
+/** What CloudTrail says of a record's requests. */
+export interface Corroboration {
+  state: 'confirmed' | 'not-yet-delivered' | 'missing';
+  eventId?: string;
+  /** The role's ARN. */
+  caller?: string;
+}
+
+/** A record without the gate's own bookkeeping. */
+export type TraceRecord = Omit<ChainRecord, 'v' | 'relay' | 'chain' | 'changes' | 'effects' | 'checkpoint'> & {
+  /** Absent where there is no trail, as on the embedded store. */
+  cloudtrail?: Corroboration;
+};
+
+export interface OpenWork {
+  id: string;
+  /** `unknown` is a write that an operator must resolve. */
+  type: Work['type'] | 'unknown';
+  /** The one agent that answers for it. */
+  owner: string;
+  since: number;
+  dueAt?: number;
+  action?: string;
+  /** The approvers of a hold, or the open work of a delegation. */
+  waitingFor?: string[];
+}
+
+/** What the evidence says of a chain. It holds no content, and is JSON through and through. */
+export interface Trace {
+  chain: string;
+  starter: string;
+  status: 'open' | Ending['status'];
+  code?: string;
+  message?: string;
+  /** It has ended and no work is open. */
+  closed: boolean;
+  erased: boolean;
+  records: TraceRecord[];
+  open: OpenWork[];
+  notices: Notice[];
+  /** What CloudTrail shows that should not have happened. */
+  findings?: { kind: string; message: string; eventId: string }[];
+}
+
+export function traceOf(chain: string, records: readonly ChainRecord[]): Trace {
+  const state = records.reduce((folded, { changes }) => fold(folded, changes), NO_STATE);
+  const open = [...state.work.values()];
+  const slotsOf = (work: Work): string[] =>
+    (work.type === 'permit' ? (state.writes.get(work.write)?.waiters ?? []) : [turnOf(work).slot]).flatMap(
+      (slot) => slot?.delegation ?? [],
+    );
+  const describe = (work: Work): OpenWork => {
+    const common = { id: work.id, type: work.type, owner: turnOf(work).agent, since: work.since, dueAt: work.dueAt };
+    if (work.type === 'permit') return { ...common, type: work.unknown ? 'unknown' : 'permit', action: work.action };
+    if (work.type === 'hold') return { ...common, waitingFor: Object.keys(work.requests) };
+    if (work.type === 'run') return common;
+    return { ...common, waitingFor: open.filter((other) => slotsOf(other).includes(work.id)).map(({ id }) => id) };
+  };
+  const ending = state.head?.ending;
+  return {
+    chain,
+    starter: starterOf(chain),
+    status: ending?.status ?? 'open',
+    ...(ending?.code === undefined ? {} : { code: ending.code, message: ending.message ?? '' }),
+    closed: isClosed(state),
+    erased: state.head?.erased === true,
+    records: records.map(
+      ({
+        v: _v,
+        relay: _relay,
+        chain: _chain,
+        changes: _changes,
+        effects: _effects,
+        checkpoint: _checkpoint,
+        ...shown
+      }) => shown,
+    ),
+    open: JSON.parse(JSON.stringify(open.map(describe))),
+    notices: records.flatMap(({ effects }) =>
+      effects.flatMap((effect) => (effect.type === 'notice' ? [effect.notice] : [])),
+    ),
+  };
+}

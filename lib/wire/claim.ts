@@ -1,0 +1,19 @@
+import { canonical, sha256 } from './digest.js';
+
+/** What the gate writes at a run's claim key. Always the same bytes, so that a gate that tries again has still won. */
+export const REVOKED: Buffer = Buffer.from('{"v":1,"by":"gate"}');
+
+/** What a permit's token says. */
+export interface PermitClaims {
+  run: string;
+  to: string;
+  action: string;
+  /** Of the action, target and params. */
+  digest: string;
+  idempotencyKey: string;
+  expiresAt: number;
+}
+
+export function permitDigest({ action, target, params }: { action: string; target: string; params: unknown }): string {
+  return sha256(canonical({ action, target, params }));
+}

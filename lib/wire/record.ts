@@ -1,0 +1,145 @@
+import * as z from 'zod';
+import { needSchema } from './delivery.js';
+import { withheldSchema } from './envelope.js';
+import { deadLetterSchema, noticeSchema, refSchema } from './pointer.js';
+import { patchSchema, turnSchema } from './state.js';
+
+const names = z.array(z.string());
+
+const reason = z.object({
+  code: z.string(),
+  message: z.string(),
+  remedy: z.string().optional(),
+  path: z.string().optional(),
+  /** Where the policy says so. */
+  rule: z.string().optional(),
+  constraint: z.object({ id: z.string(), setBy: z.string() }).optional(),
+});
+export type Reason = z.infer<typeof reason>;
+
+/** `retry` gives the run's agent another attempt. `note` changes nobody's work. */
+const decision = z.enum(['allow', 'deny', 'hold', 'retry', 'fail', 'unknown', 'note']);
+
+/** The gate's answer to a start (`open` withdraws an earlier one) or to a command. `ref` holds a result's content. */
+export const receiptSchema = z.object({
+  status: z.enum(['done', 'denied', 'failed', 'canceled', 'open', 'accepted', 'refused']),
+  decision: decision.optional(),
+  code: z.string().optional(),
+  message: z.string().optional(),
+  ref: refSchema.optional(),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+/** What must follow from a record. Each can be done again without harm. */
+const effect = z.discriminatedUnion('type', [
+  /** `resend` gets past the queue's deduplication. */
+  z.object({ type: z.literal('deliver'), run: z.string(), resend: z.literal(true).optional() }),
+  z.object({ type: z.literal('revoke'), agent: z.string(), run: z.string() }),
+  z.object({ type: z.literal('timer'), at: z.int(), beat: z.literal(true).optional() }),
+  z.object({ type: z.literal('remember'), from: refSchema, key: z.string() }),
+  z.object({ type: z.literal('ask'), approver: z.string(), hold: z.string() }),
+  z.object({ type: z.literal('withdraw'), approver: z.string(), hold: z.string() }),
+  z.object({ type: z.literal('receipt'), key: z.string(), receipt: receiptSchema }),
+  z.object({ type: z.literal('index'), key: z.string() }),
+  z.object({ type: z.literal('dead-letter'), letter: deadLetterSchema }),
+  z.object({ type: z.literal('notice'), notice: noticeSchema }),
+]);
+export type Effect = z.infer<typeof effect>;
+
+/** One handoff, call or new turn: what was asked, and where it was allowed, what passed. */
+const passage = z.object({
+  /** `?` where the sender named something that is not in the policy. */
+  to: z.string(),
+  action: z.string().optional(),
+  /** The child run. Its brief's fingerprint is `delivery.sha256`. */
+  run: z.string().optional(),
+  /** The earlier run whose write this call repeats. */
+  repeats: z.string().optional(),
+  delivery: refSchema.optional(),
+  fields: names.optional(),
+  withheld: z.array(withheldSchema).optional(),
+  scope: names.optional(),
+  /** Blinded. */
+  targets: z.union([z.literal('any'), names]).optional(),
+  constraints: z.array(z.object({ id: z.string(), setBy: z.string() })).optional(),
+  history: z.enum(['none', 'on-demand', 'full']).optional(),
+  /** Blinded. */
+  artifacts: names.optional(),
+  grounded: z.array(z.object({ path: z.string(), source: z.string() })).optional(),
+  /** The memory entries that it may recall, and the object that holds them. */
+  recalled: z.object({ entries: names, annex: refSchema }).optional(),
+  /** The rules, constraints and totals that it met, by their place in the policy or their id. */
+  met: names.optional(),
+});
+export type Passage = z.infer<typeof passage>;
+
+/** The state after a log object: all of it, or all that changed since the object `base`, which has all of it. */
+const checkpoint = z.object({ base: z.int().optional(), spent: z.int(), patch: patchSchema });
+export type Checkpoint = z.infer<typeof checkpoint>;
+
+const aws = z.object({
+  /** Of the pointer or tick that the gate received. */
+  messageId: z.string().optional(),
+  /** Of the gate's read of the envelope. */
+  readRequestId: z.string().optional(),
+});
+
+const stamp = { v: z.literal(1), relay: z.string(), at: z.int(), policy: z.string() };
+
+export const recordSchema = z.object({
+  ...stamp,
+  chain: z.string(),
+  /** Counts records from 0. One log object, `sequence`, may hold several. */
+  index: z.int(),
+  sequence: z.int(),
+  /** The SHA-256 of the previous record's JWS header and payload. */
+  previous: z.string().nullable(),
+  /** What reached the gate: the key of an envelope, or the id of a tick or check. */
+  input: z.string(),
+  kind: z.enum([
+    ...['start', 'handoff', 'delegate', 'done', 'fail', 'error', 'unreadable', 'late'],
+    ...['approve', 'reject', 'cancel', 'erase', 'resolve', 'redrive', 'feedback'],
+    ...['resume', 'deadline', 'interrupted'],
+  ] as const),
+  /** The sender, or `gate`. */
+  by: z.string(),
+  decision,
+  reason,
+  /** The run that this is about. */
+  turn: turnSchema.optional(),
+  action: z.string().optional(),
+  envelope: refSchema.optional(),
+  command: refSchema.optional(),
+  passages: z.array(passage),
+  hold: z.object({ id: z.string(), needs: z.array(needSchema), votes: names }).optional(),
+  memory: z.array(z.object({ segment: z.string(), entry: z.string(), endorses: z.string().optional() })).optional(),
+  /** What the agent said of its own decision. */
+  stated: z
+    .object({
+      confidence: z.number().optional(),
+      agreement: z.number().optional(),
+      model: z.string().optional(),
+      briefBytes: z.int().optional(),
+    })
+    .optional(),
+  /** Later feedback on `turn`. */
+  correct: z.boolean().optional(),
+  aws,
+  changes: patchSchema,
+  effects: z.array(effect),
+  /** The chain has ended and no work is open, so a log that stops here is whole. */
+  closed: z.literal(true).optional(),
+  /** On the last record of each log object. */
+  checkpoint: checkpoint.optional(),
+});
+export type ChainRecord = z.infer<typeof recordSchema>;
+
+/** A refusal that belongs to no chain, and ends no run. */
+export const straySchema = z.object({
+  ...stamp,
+  by: z.string(),
+  reason,
+  envelope: refSchema.optional(),
+  aws,
+});
+export type Stray = z.infer<typeof straySchema>;

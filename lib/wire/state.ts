@@ -1,0 +1,132 @@
+import * as z from 'zod';
+import { needSchema } from './delivery.js';
+import { refSchema } from './pointer.js';
+
+// The rows of a chain's state, as records carry them. None holds content.
+
+/** The place that a branch's end fills. The root branch has none. */
+const slot = z.object({ delegation: z.string(), index: z.int() });
+export type Slot = z.infer<typeof slot>;
+
+/** The run whose outcome is being judged. */
+export const turnSchema = z.object({
+  id: z.string(),
+  agent: z.string(),
+  hop: z.int(),
+  attempt: z.int(),
+  slot: slot.optional(),
+  /** The deadline of the call that opened this branch, or of one above it. */
+  branchDueAt: z.int().optional(),
+  /** Its delivery. A start has none. */
+  ref: refSchema.optional(),
+});
+export type Turn = z.infer<typeof turnSchema>;
+
+const open = { id: z.string(), since: z.int(), dueAt: z.int().optional() };
+
+const run = turnSchema.extend({ ...open, type: z.literal('run'), ref: refSchema, wakeAt: z.int().optional() });
+export type OpenRun = z.infer<typeof run>;
+
+const permit = z.object({
+  ...open,
+  type: z.literal('permit'),
+  agent: z.string(),
+  attempt: z.int(),
+  ref: refSchema,
+  wakeAt: z.int().optional(),
+  action: z.string(),
+  write: z.string(),
+  idempotent: z.boolean(),
+  /** Nobody knows whether the write landed. Only a late outcome or an operator can say. */
+  unknown: z.literal(true).optional(),
+  /** Its one envelope has been decided, though it settled nothing. */
+  answered: z.literal(true).optional(),
+});
+export type OpenPermit = z.infer<typeof permit>;
+
+const hold = z.object({
+  ...open,
+  type: z.literal('hold'),
+  dueAt: z.int(),
+  turn: turnSchema,
+  envelope: refSchema,
+  /** Set for a delegation, whose owner resumes if it is turned down. */
+  calls: z.int().optional(),
+  needs: z.array(needSchema),
+  votes: z.array(z.string()),
+  /** What each approver who has yet to vote is shown. */
+  requests: z.record(z.string(), refSchema),
+});
+export type OpenHold = z.infer<typeof hold>;
+
+/** It has the id of the run that delegated, whose agent still owns the work. */
+const delegation = z.object({
+  ...open,
+  type: z.literal('delegation'),
+  turn: turnSchema,
+  envelope: refSchema,
+  calls: z.int(),
+  pending: z.int(),
+});
+export type OpenDelegation = z.infer<typeof delegation>;
+
+const work = z.discriminatedUnion('type', [run, permit, hold, delegation]);
+export type Work = z.infer<typeof work>;
+
+export const endingSchema = z.object({
+  status: z.enum(['done', 'denied', 'failed', 'canceled']),
+  code: z.string().optional(),
+  /** The gate's own words. An agent's or approver's are in `source`. */
+  message: z.string().optional(),
+  run: z.string().optional(),
+  source: z.object({ by: z.string(), ref: refSchema }).optional(),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** One action on one target, under the blinded digest of the two. */
+const write = z.object({
+  action: z.string(),
+  /** Blinded, with the artifacts. */
+  params: z.string(),
+  run: z.string(),
+  ref: refSchema,
+  waiters: z.array(slot),
+  ending: endingSchema.optional(),
+  /** It certainly had no effect, so it does not count toward a total. */
+  void: z.literal(true).optional(),
+});
+export type Write = z.infer<typeof write>;
+
+const review = z.object({ by: z.string(), run: z.string(), verdict: z.enum(['approved', 'rejected']) });
+export type Review = z.infer<typeof review>;
+
+const head = z.object({
+  startedAt: z.int(),
+  dueAt: z.int(),
+  /** The agent that the start was for. */
+  first: z.string().optional(),
+  /** Blinded. A chain without a principal is its own. */
+  principal: z.string(),
+  case: z.string().optional(),
+  agents: z.array(z.string()),
+  /** The next number for a run or a hold. */
+  next: z.int(),
+  /** What `limits.runs` counts. */
+  runs: z.int(),
+  /** How many results the starter has been given. A redrive withdraws one. */
+  rounds: z.int(),
+  ending: endingSchema.optional(),
+  erased: z.literal(true).optional(),
+});
+export type Head = z.infer<typeof head>;
+
+/** Rows to set, and with null, rows to remove. */
+export const patchSchema = z.object({
+  head: head.optional(),
+  work: z.record(z.string(), work.nullable()).optional(),
+  slots: z.record(z.string(), endingSchema.nullable()).optional(),
+  writes: z.record(z.string(), write.nullable()).optional(),
+  /** By the blinded digest of an artifact's location, version and checksum. */
+  reviews: z.record(z.string(), z.array(review).nullable()).optional(),
+});
+export type Patch = z.infer<typeof patchSchema>;
