@@ -1,0 +1,61 @@
+import type { Message } from '../backends/ports.js';
+import type { QueueName } from '../wire/keys.js';
+import type { Courier } from './courier.js';
+import { retryDelayMs } from './lease.js';
+
+/** The parts of Lambda's SQS event that the relay reads. */
+export interface SqsRecord {
+  messageId: string;
+  receiptHandle: string;
+  body: string;
+  attributes: { ApproximateReceiveCount?: string; SentTimestamp?: string; MessageGroupId?: string };
+  eventSourceARN: string;
+}
+
+export interface SqsEvent {
+  Records: SqsRecord[];
+}
+
+export interface BatchResponse {
+  batchItemFailures: { itemIdentifier: string }[];
+}
+
+interface BatchOptions {
+  courier: Courier;
+  queueOf(record: SqsRecord): QueueName;
+  process(queue: QueueName, message: Message): Promise<void>;
+  report(error: unknown): void;
+}
+
+function toMessage({ messageId, receiptHandle, body, attributes }: SqsRecord): Message {
+  return {
+    id: messageId,
+    receipt: receiptHandle,
+    body,
+    group: attributes.MessageGroupId,
+    receives: Number(attributes.ApproximateReceiveCount ?? 1),
+    sentAt: Number(attributes.SentTimestamp ?? 0),
+  };
+}
+
+/** Only what failed is reported. No decision rests on the order within a group, so the rest need not come again. */
+export async function processBatch(
+  { Records }: SqsEvent,
+  { courier, queueOf, process, report }: BatchOptions,
+): Promise<BatchResponse> {
+  const failures = await Promise.all(
+    Records.map(async (record) => {
+      const [queue, message] = [queueOf(record), toMessage(record)];
+      try {
+        await process(queue, message);
+        return [];
+      } catch (error) {
+        report(error);
+        // Otherwise it would stay hidden for the queue's whole visibility timeout, and its group with it.
+        await courier.lease(queue, message.receipt, retryDelayMs(message)).catch(report);
+        return [{ itemIdentifier: message.id }];
+      }
+    }),
+  );
+  return { batchItemFailures: failures.flat() };
+}
