@@ -1,0 +1,37 @@
+import type { Denial } from '../../policy/denial.js';
+import type { Guards } from '../../policy/policy.js';
+import type { RuleScope } from '../../policy/rules.js';
+import type { Need } from '../../wire/delivery.js';
+import type { OutcomeEnvelope } from '../../wire/envelope.js';
+import { ruleError } from './rules.js';
+
+export interface TimedNeed extends Need {
+  withinMs: number;
+}
+
+export const DEFAULT_WITHIN_MS = 24 * 60 * 60_000;
+
+/** The people that a call must wait for. */
+export function needsOf(
+  guards: Guards,
+  place: string,
+  scope: RuleScope,
+  envelope: OutcomeEnvelope,
+): TimedNeed[] | Denial {
+  const needs: TimedNeed[] = [];
+  for (const { by, count, withinMs, when } of guards.approvals) {
+    const applies = when === undefined || scope.holds(when);
+    if (applies === 'error') return ruleError(`${place}.approval.when`, when ?? '');
+    if (applies) needs.push({ reason: 'approval', by, count, withinMs });
+  }
+  for (const reason of ['confidence', 'agreement'] as const) {
+    const threshold = guards[reason];
+    const doubtful = threshold && (envelope[reason] ?? Number.NEGATIVE_INFINITY) < threshold.min;
+    if (doubtful) needs.push({ reason, by: threshold.by, count: 1, withinMs: DEFAULT_WITHIN_MS });
+  }
+  return needs;
+}
+
+export function isMet({ by, count }: Need, votes: readonly string[]): boolean {
+  return by.filter((approver) => votes.includes(approver)).length >= count;
+}

@@ -1,0 +1,34 @@
+import type { Denial } from '../../policy/denial.js';
+import type { Limits } from '../../policy/policy.js';
+import { type Call, callsOf, type OutcomeEnvelope } from '../../wire/envelope.js';
+import { WIRE_LIMITS } from '../../wire/limits.js';
+import type { Head, Turn } from '../../wire/state.js';
+
+export function hopAfter(turn: Turn, calls: readonly Call[]): number {
+  const isStart = turn.ref === undefined;
+  return isStart || calls.every((call) => 'action' in call) ? turn.hop : turn.hop + 1;
+}
+
+/** A delegation pays for its owner's resume in advance, so that work once done can always be collected. */
+export function runsAfter(head: Head, envelope: OutcomeEnvelope): number {
+  return head.runs + callsOf(envelope).length + (envelope.kind === 'delegate' ? 1 : 0);
+}
+
+export function checkLimits(limits: Limits, head: Head, turn: Turn, envelope: OutcomeEnvelope): Denial | undefined {
+  const past = (name: 'hops' | 'runs', what: string): Denial => ({
+    code: `limit.${name}`,
+    message: `${what}, and the limit is ${limits[name]}`,
+    rule: `limits.${name}`,
+    remedy: `End the work sooner, or raise limits.${name}.`,
+  });
+  const hop = hopAfter(turn, callsOf(envelope));
+  if (hop > turn.hop && hop > limits.hops) return past('hops', `this would be hop ${hop}`);
+  const runs = runsAfter(head, envelope);
+  return runs > head.runs && runs > limits.runs ? past('runs', `the chain would have ${runs} runs`) : undefined;
+}
+
+export const OVERSIZED: Denial = {
+  code: 'limit.bytes',
+  message: `with its history and results, a delivery would pass ${WIRE_LIMITS.deliveryBytes} bytes or ${WIRE_LIMITS.depth} levels, or all of them ${WIRE_LIMITS.decisionBytes} bytes`,
+  remedy: 'Pass less history, or pass large data as an artifact.',
+};

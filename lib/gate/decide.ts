@@ -1,0 +1,91 @@
+import type { Unsealed } from '../chain/log.js';
+import { starterOf } from '../wire/ids.js';
+import { keys } from '../wire/keys.js';
+import type { Head } from '../wire/state.js';
+import { about } from './about.js';
+import { Draft, type Verdict } from './draft.js';
+import type { Event, Situation } from './events.js';
+import { decideDue } from './moves/abandon.js';
+import { decideCommand } from './moves/command.js';
+import { tellStarter } from './moves/ending.js';
+import { decideOutcome } from './moves/outcome.js';
+import { decidePerformed } from './moves/performed.js';
+import { giveUpOn } from './moves/permit.js';
+import { resume } from './moves/resume.js';
+
+/** A record to be, and what must be stored or won before it may be committed. */
+export interface Decision extends Pick<Draft, 'uploads' | 'contests' | 'remembered'> {
+  record: Omit<Unsealed, 'input' | 'aws' | 'closed'>;
+}
+
+/** The one decision function: pure, and shared by the gate, policy replay and the tests. `judge` lists the checks. */
+export function decide(situation: Situation, event: Event): Decision {
+  const draft = new Draft(situation, situation.state.head ?? newHead(situation));
+  const { passages = [], ...verdict } = verdictOn(draft, event);
+  announce(draft);
+  const { index, now, policy } = situation;
+  const { uploads, contests, remembered, changes, effects } = draft;
+  const record = {
+    index,
+    at: now,
+    policy: policy.digest,
+    ...about(situation, event),
+    ...verdict,
+    passages,
+    changes,
+    effects,
+  };
+  return { record, uploads, contests, remembered };
+}
+
+function verdictOn(draft: Draft, event: Event): Verdict {
+  switch (event.type) {
+    case 'outcome':
+      return decideOutcome(draft, event.outcome);
+    case 'performed':
+      return decidePerformed(draft, event.performed);
+    case 'command':
+      return decideCommand(draft, event.commanded);
+    case 'resume':
+      return resume(draft, event.delegation, event.resumption);
+    case 'due':
+      return decideDue(draft, event.work);
+    case 'interrupted':
+      return giveUpOn(draft, event.permit, event.reason);
+    case 'late':
+      // An operator may have settled this write the other way.
+      if (event.action) draft.notify('late-write', event.turn.id);
+      return {
+        decision: 'note',
+        reason: { code: 'duplicate.late', message: `${event.turn.agent} answered after its run had been ended` },
+      };
+  }
+}
+
+function newHead({ chain, now, policy, blind }: Situation): Head {
+  const dueAt = now + policy.limits.lifetimeMs;
+  return {
+    startedAt: now,
+    dueAt,
+    principal: blind('chain', chain),
+    agents: [starterOf(chain)],
+    next: 1,
+    runs: 0,
+    rounds: 0,
+  };
+}
+
+/** What follows whenever a chain opens, ends or is reopened. */
+function announce(draft: Draft): void {
+  const { state, chain, index } = draft.situation;
+  const { startedAt, principal, agents, ending } = draft.head;
+  if (state.head && state.head.ending === ending) return;
+  const status = ending?.status ?? 'open';
+  draft.effects.push({
+    type: 'index',
+    key: keys.index({ startedAt, chain, record: index, status, principal, agents }),
+  });
+  if (ending) return;
+  draft.startHeartbeat();
+  if (state.head) tellStarter(draft, { status: 'open' });
+}

@@ -1,0 +1,126 @@
+import { LONGEST_DELAY_MS } from '../backends/ports.js';
+import { sequenceOf, type Tip } from '../chain/log.js';
+import { inParallel } from '../concurrency.js';
+import { REVOKED } from '../wire/claim.js';
+import { sha256 } from '../wire/digest.js';
+import { FORMAT } from '../wire/format.js';
+import { inboxOf, keys, type QueueName } from '../wire/keys.js';
+import type { InboxPointer, Tick } from '../wire/pointer.js';
+import type { Effect } from '../wire/record.js';
+import type { SignedType } from '../wire/signature.js';
+import type { Services } from './services.js';
+
+/** `again` where the effect may have been carried out before. */
+export interface Due {
+  effect: Effect;
+  again: boolean;
+}
+
+/** Memory is there before a recipient starts, and all else before whoever waits for a receipt hears of it. */
+const PHASES: readonly ((effect: Effect) => boolean)[] = [
+  ({ type }) => type === 'remember',
+  ({ type }) => type !== 'remember' && type !== 'receipt',
+  (effect) => effect.type === 'receipt' && effect.receipt.decision === undefined,
+  (effect) => effect.type === 'receipt' && effect.receipt.decision !== undefined,
+];
+
+const EFFECTS_AT_ONCE = 200;
+
+/** Carries out effects as the chain stands at `tip`. One that the chain has outrun does nothing. */
+export class Effects {
+  constructor(
+    private readonly services: Services,
+    private readonly tip: Tip,
+  ) {}
+
+  async carryOut(due: readonly Due[]): Promise<void> {
+    for (const inPhase of PHASES) {
+      const phase = due.filter(({ effect }) => inPhase(effect));
+      if (phase.length > 0) await inParallel(phase, (one) => this.apply(one), EFFECTS_AT_ONCE);
+    }
+  }
+
+  private async apply({ effect, again }: Due): Promise<unknown> {
+    const { objects } = this.services.backend;
+    const { state } = this.tip;
+    switch (effect.type) {
+      case 'deliver':
+        return this.deliver(effect, again);
+      case 'revoke':
+        return objects.create(keys.claim(effect.agent, effect.run), REVOKED);
+      case 'timer':
+        return this.arm({ at: effect.at, beat: effect.beat });
+      case 'remember': {
+        const staged = state.head?.erased
+          ? undefined
+          : await objects.get(effect.from.key, { version: effect.from.version });
+        return staged && objects.create(effect.key, staged.body);
+      }
+      case 'ask':
+      case 'withdraw':
+        return this.listHold(effect.approver, effect.hold);
+      case 'receipt':
+        return objects.create(
+          effect.key,
+          Buffer.from(await this.sign('receipt', { key: effect.key, ...effect.receipt })),
+        );
+      case 'index':
+        return objects.create(effect.key, Buffer.alloc(0));
+      case 'dead-letter':
+        return announce(this.services, 'denied', effect.letter);
+      case 'notice':
+        return announce(this.services, 'notices', effect.notice);
+    }
+  }
+
+  private async deliver({ run, resend }: Extract<Effect, { type: 'deliver' }>, again: boolean): Promise<void> {
+    const { clock, courier } = this.services;
+    const work = this.tip.state.work.get(run);
+    if (work?.type !== 'run' && work?.type !== 'permit') return;
+    // FIFO queues cannot delay one message, so a back-off is spent on the timers queue.
+    if (work.wakeAt !== undefined && work.wakeAt > clock.now()) return this.arm({ at: work.wakeAt, wake: run });
+    const pointer: InboxPointer = {
+      to: work.agent,
+      work: run,
+      ref: work.ref,
+      sequence: sequenceOf(this.tip),
+      again: again || resend,
+    };
+    const dedupe = resend ? `${run}.${clock.now()}` : run;
+    await courier.send(inboxOf(work.agent), { body: await this.sign('pointer', pointer), group: run, dedupe });
+  }
+
+  /** Makes the approver's list agree with the chain, whichever of the two effects asked. */
+  private async listHold(approver: string, hold: string): Promise<unknown> {
+    const { objects } = this.services.backend;
+    const work = this.tip.state.work.get(hold);
+    const ref = work?.type === 'hold' && Object.hasOwn(work.requests, approver) ? work.requests[approver] : undefined;
+    if (!ref) return objects.remove(keys.hold(approver, hold));
+    const pointer: InboxPointer = { to: approver, work: hold, ref, sequence: sequenceOf(this.tip) };
+    return objects.create(keys.hold(approver, hold), Buffer.from(await this.sign('pointer', pointer)));
+  }
+
+  private arm(fields: Pick<Tick, 'at' | 'beat' | 'wake'>): Promise<void> {
+    const { clock, courier } = this.services;
+    const { chain } = this.tip;
+    const tick: Tick = { v: FORMAT, chain, sequence: Math.max(0, sequenceOf(this.tip)), ...fields };
+    const delayMs = Math.min(LONGEST_DELAY_MS, Math.max(0, tick.at - clock.now()));
+    return courier.send('timers', { body: JSON.stringify(tick), group: chain, dedupe: chain, delayMs });
+  }
+
+  private sign(type: SignedType, claims: object): Promise<string> {
+    return signNow(this.services, type, claims);
+  }
+}
+
+export async function signNow({ clock, sealFor }: Services, type: SignedType, claims: object): Promise<string> {
+  const now = clock.now();
+  return (await sealFor(now)).sign(type, now, claims);
+}
+
+/** Each message is a group of its own, because a reader of a FIFO queue sees only the head of each group. */
+export function announce({ courier }: Services, queue: QueueName, message: object): Promise<void> {
+  const body = JSON.stringify(message);
+  const id = sha256(body);
+  return courier.send(queue, { body, group: id, dedupe: id });
+}

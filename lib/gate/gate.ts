@@ -1,0 +1,141 @@
+import { LRUCache } from 'lru-cache';
+import type { Message } from '../backends/ports.js';
+import { emptyTip, sequenceOf, type Tip } from '../chain/log.js';
+import { type Deferred, deferred, inParallel, lazily } from '../concurrency.js';
+import { RelayError } from '../errors.js';
+import type { QueueName } from '../wire/keys.js';
+import { type Arrival, readArrival } from './arrival.js';
+import { type Aftermath, Batch } from './batch.js';
+import { Effects } from './effects.js';
+import { quietRuns } from './heartbeat.js';
+import { expectedTurn } from './interpret.js';
+import { Reader } from './reader.js';
+import { type GateOptions, openServices, type Services } from './services.js';
+import { recordStray } from './stray.js';
+
+interface Waiting {
+  arrival: Arrival;
+  done: Deferred<void>;
+}
+
+interface Committed {
+  tip: Tip;
+  aftermaths: Map<Waiting, Aftermath>;
+}
+
+const ARRIVALS_PER_COMMIT = 50;
+const RACES = 25;
+
+/** The I/O around `decide`: load the chain, read, stage, commit, carry out. Any number of gates may run at once. */
+export class Gate {
+  private readonly services: () => Promise<Services>;
+  private readonly lanes = new Map<string, Waiting[]>();
+  private readonly tips = new LRUCache<string, Tip>({
+    maxSize: 10_000,
+    sizeCalculation: ({ state }) => 2 + state.work.size + state.slots.size + state.writes.size,
+  });
+
+  constructor(options: GateOptions) {
+    this.services = lazily(() => openServices(options));
+  }
+
+  /** Resolves once the message is on the record and its effects are done. Throws on a fault, and the message must come again. */
+  async handle(queue: QueueName, message: Message): Promise<void> {
+    const arrival = readArrival(queue, message);
+    if (arrival.type === 'refusal') return recordStray(await this.services(), arrival);
+    const waiting: Waiting = { arrival, done: deferred() };
+    const lane = this.lanes.get(arrival.chain);
+    if (lane) lane.push(waiting);
+    else void this.drain(arrival.chain, [waiting]);
+    return waiting.done.promise;
+  }
+
+  /** What arrives for a chain while it is being decided goes into its next commit. */
+  private async drain(chain: string, lane: Waiting[]): Promise<void> {
+    this.lanes.set(chain, lane);
+    await Promise.resolve();
+    while (lane.length > 0) {
+      const batch = lane.splice(0, ARRIVALS_PER_COMMIT);
+      try {
+        const services = await this.services();
+        const written: string[] = [];
+        const { tip, aftermaths } = await this.commit(services, chain, batch, written);
+        for (const [{ arrival, done }, aftermath] of aftermaths) {
+          this.followUp(services, tip, arrival, aftermath, written).then(done.resolve, done.reject);
+        }
+      } catch (error) {
+        for (const { done } of batch) done.reject(error);
+      }
+    }
+    this.lanes.delete(chain);
+  }
+
+  /** With one run under way, the hint is almost always the tip, and the commit proves it. Otherwise look first. */
+  private async load({ log }: Services, chain: string, arrivals: readonly Arrival[]): Promise<Tip> {
+    const known = this.tips.get(chain) ?? emptyTip(chain);
+    const expects = ({ state }: Tip): boolean => arrivals.every((arrival) => expectedTurn(state, arrival));
+    const hint = Math.max(...arrivals.map((arrival) => (arrival.type === 'outcome' ? arrival.sequence : -1)));
+    const tip = (!expects(known) && hint > sequenceOf(known) && (await log.tipAt(chain, hint))) || known;
+    const underWay = [...tip.state.work.values()].filter(({ type }) => type !== 'delegation').length;
+    return expects(tip) && underWay <= 1 ? tip : log.latest(tip);
+  }
+
+  private async commit(
+    services: Services,
+    chain: string,
+    waiting: readonly Waiting[],
+    written: string[],
+  ): Promise<Committed> {
+    const { log, clock, backend, policy, cache, observe } = services;
+    const reader = new Reader(backend.objects, policy.limits.bytes, cache);
+    const arrivals = waiting.map(({ arrival }) => arrival);
+    // Reads start together, though decisions follow one another. A fault is met again by the arrival that it concerns.
+    const readAhead = (read: Promise<unknown>): void => void read.catch(() => {});
+    for (const arrival of arrivals) if (arrival.type === 'outcome') readAhead(reader.envelope(arrival.ref));
+    let tip = await this.load(services, chain, arrivals);
+    for (const arrival of arrivals) {
+      const parent = expectedTurn(tip.state, arrival)?.ref;
+      if (parent) readAhead(reader.delivery(parent));
+    }
+
+    for (let race = 0; race < RACES; race++) {
+      const batch = new Batch(services, reader, tip, clock.now(), written);
+      const aftermaths = new Map<Waiting, Aftermath>();
+      for (const one of waiting) {
+        await batch.take(one.arrival).then((aftermath) => aftermaths.set(one, aftermath), one.done.reject);
+      }
+      const { records, state, now } = batch;
+      const next = records.length === 0 ? tip : await log.append(tip, records, state, await services.sealFor(now));
+      if (next) {
+        if (next.state.work.size > 0) this.tips.set(chain, next);
+        else this.tips.delete(chain);
+        for (const record of records) observe?.({ type: 'record', chain, record });
+        return { tip: next, aftermaths };
+      }
+      tip = await log.latest(tip);
+    }
+    throw new RelayError(
+      'store.unavailable',
+      `Other gates kept committing to ${chain} first. The message will come again.`,
+    );
+  }
+
+  private async followUp(
+    services: Services,
+    tip: Tip,
+    arrival: Arrival,
+    { due, refusal }: Aftermath,
+    written: string[],
+  ): Promise<void> {
+    const { backend, clock, observe } = services;
+    await new Effects(services, tip).carryOut(due);
+    if (refusal) await recordStray(services, refusal);
+    if (arrival.type === 'tick' && arrival.tick.beat) {
+      for (const { id, agent } of quietRuns(tip.state, clock.now()))
+        observe?.({ type: 'stalled', chain: tip.chain, run: id, agent });
+    }
+    // Content that was in flight while its chain was erased would otherwise outlive the erasure.
+    if (tip.state.head?.erased && 'ref' in arrival)
+      await inParallel([arrival.ref.key, ...written], (key) => backend.objects.destroy(key));
+  }
+}

@@ -1,0 +1,40 @@
+import { LONGEST_DELAY_MS } from '../backends/ports.js';
+import type { ChainState } from '../chain/state.js';
+import type { Tick } from '../wire/pointer.js';
+import type { Effect } from '../wire/record.js';
+import type { OpenPermit, OpenRun } from '../wire/state.js';
+
+const BEAT_MS = LONGEST_DELAY_MS;
+
+/** Runs that have had no outcome for a whole beat. */
+export function quietRuns({ work }: ChainState, now: number): (OpenRun | OpenPermit)[] {
+  return [...work.values()].filter(
+    (open): open is OpenRun | OpenPermit =>
+      (open.type === 'run' || (open.type === 'permit' && !open.answered)) && now - open.since >= BEAT_MS,
+  );
+}
+
+/** True after 1, 2, 4, 8… beats, so that a run whose workers are down does not flood its inbox. */
+function isTimeToResend(ageMs: number): boolean {
+  const beats = Math.floor(ageMs / BEAT_MS);
+  return (beats & (beats - 1)) === 0;
+}
+
+/** What a tick does besides what has fallen due. It writes no record, so it leaves every sequence hint true. */
+export function effectsOfTick(state: ChainState, tick: Tick, now: number): Effect[] {
+  if (tick.wake) return [{ type: 'deliver', run: tick.wake }];
+  const { head, work } = state;
+  const dues = [head?.ending ? undefined : head?.dueAt, ...[...work.values()].map(({ dueAt }) => dueAt)].filter(
+    (at) => at !== undefined,
+  );
+  if (dues.length === 0) return [];
+  // This gate's clock may be behind the one that set the timer.
+  if (!tick.beat) return now < tick.at ? [{ type: 'timer', at: tick.at }] : [];
+  return [
+    { type: 'timer', at: now + BEAT_MS, beat: true },
+    ...[...new Set(dues)].filter((at) => at <= now + BEAT_MS).map((at): Effect => ({ type: 'timer', at })),
+    ...quietRuns(state, now)
+      .filter(({ since }) => isTimeToResend(now - since))
+      .map(({ id }): Effect => ({ type: 'deliver', run: id, resend: true })),
+  ];
+}

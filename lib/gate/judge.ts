@@ -1,0 +1,150 @@
+import { checkIdentifiers } from '../disclosure/identifiers.js';
+import { checkParams, discloseCall, discloseResult } from '../disclosure/index.js';
+import { type Denial, isDenial } from '../policy/denial.js';
+import { type Guards, routeOf } from '../policy/policy.js';
+import { RuleScope } from '../policy/rules.js';
+import { type ActionCall, type AgentCall, callsOf } from '../wire/envelope.js';
+import { needsOf } from './checks/approval.js';
+import { checkArtifacts, checkReviews } from './checks/artifacts.js';
+import { addConstraints, constraintsOn, enforceConstraints } from './checks/constraints.js';
+import { checkGrounding } from './checks/grounding.js';
+import { checkLimits, OVERSIZED } from './checks/limits.js';
+import { checkMemory } from './checks/memory.js';
+import { checkStart, findRoute } from './checks/route.js';
+import { checkRules } from './checks/rules.js';
+import { checkNarrowing, findAction } from './checks/scope.js';
+import { sourcesOf } from './checks/sources.js';
+import { checkRepeat, digestsOf, Totals } from './checks/writes.js';
+import type { Draft } from './draft.js';
+import type { Submission } from './events.js';
+import type { Cleared, Plan, PlannedAction, PlannedCall } from './plan.js';
+import { type Sender, senderOf } from './sender.js';
+
+/** One envelope on its way through the checks. */
+interface Hearing {
+  draft: Draft;
+  submission: Submission;
+  sender: Sender;
+  totals: Totals;
+  /** The writes that earlier calls of this envelope ask for: their params' digests, by id. */
+  asked: Map<string, string>;
+}
+
+/** The checks that an outcome must pass, in order. A delegation passes whole or not at all. */
+export function judge(draft: Draft, submission: Submission): Plan | Denial {
+  const { policy } = draft;
+  const { turn, envelope } = submission;
+  const denial =
+    (envelope.kind === 'start' ? checkStart(policy, turn.agent, envelope) : undefined) ??
+    checkLimits(policy.limits, draft.head, turn, envelope) ??
+    (draft.situation.oversized ? OVERSIZED : undefined) ??
+    checkMemory(policy, submission) ??
+    checkReviews(submission) ??
+    checkAnswer(draft, submission);
+  if (denial) return denial;
+
+  const sender = senderOf(policy, submission);
+  const totals = new Totals(submission.written, sender.facts, draft.now);
+  const hearing: Hearing = { draft, submission, sender, totals, asked: new Map() };
+  const calls: Plan['calls'] = [];
+  for (const [position, call] of callsOf(envelope).entries()) {
+    const planned = 'action' in call ? judgeAction(hearing, call) : judgeCall(hearing, call);
+    if (!isDenial(planned)) calls.push(planned);
+    else if (callsOf(envelope).length === 1) return planned;
+    else return { ...planned, message: `call ${position}: ${planned.message}` };
+  }
+  return { submission, sender, calls };
+}
+
+function judgeCall(hearing: Hearing, call: AgentCall): PlannedCall | Denial {
+  const { draft, submission, sender } = hearing;
+  const { policy } = draft;
+
+  const route = findRoute(policy, sender.agent, call.to);
+  if (isDenial(route)) return route;
+  const escalation = checkNarrowing(policy, sender, route, call) ?? checkIdentifiers(policy, call);
+  if (escalation) return escalation;
+
+  const disclosed = discloseCall(policy, sender.agent, route, call, [...submission.history, ...sender.steps]);
+  if (isDenial(disclosed)) return disclosed;
+  const constraints = addConstraints(policy, sender, disclosed.constraints);
+  if (isDenial(constraints)) return constraints;
+
+  const context = call.context ?? {};
+  const cleared =
+    checkArtifacts(draft, submission, call.to, call.artifacts, route.reviewedBy) ??
+    clearGuards(
+      hearing,
+      route,
+      `routes.${sender.agent}.${call.to}`,
+      { root: 'context', value: context },
+      ruleScope(hearing, { context }),
+    );
+  return isDenial(cleared) ? cleared : { ...cleared, call, route, disclosed, constraints };
+}
+
+function judgeAction(hearing: Hearing, call: ActionCall): PlannedAction | Denial {
+  const { draft, submission, sender, totals, asked } = hearing;
+
+  const action = findAction(draft.policy, sender, call);
+  if (isDenial(action)) return action;
+  const { target, params = {} } = call;
+  const scope = ruleScope(hearing, { params, target, context: submission.parent?.context });
+  const digests = digestsOf(draft, call);
+  const earlier = asked.get(digests.id) ?? draft.writes.get(digests.id)?.params;
+  const denial =
+    checkParams(draft.policy, action, { ...call, params }) ??
+    enforceConstraints(sender, call.action, scope) ??
+    checkRepeat(call, digests, earlier);
+  if (denial) return denial;
+  if (earlier !== undefined) return { call, action, digests, repeat: true, needs: [] };
+
+  const place = `actions.${call.action}`;
+  const cleared =
+    checkArtifacts(draft, submission, action.performedBy, call.artifacts, action.reviewedBy) ??
+    clearGuards(hearing, action, place, { root: 'params', value: params, target }, scope);
+  if (isDenial(cleared)) return cleared;
+  const excess = totals.add(action, call);
+  if (excess) return excess;
+
+  asked.set(digests.id, digests.params);
+  const met = [
+    ...(cleared.met ?? []),
+    ...constraintsOn(sender, call.action).map(({ id, setBy }) => `constraint "${id}" (set by ${setBy})`),
+    ...(action.total ? [`total of \`${action.total.of}\` ≤ ${action.total.max}`] : []),
+  ];
+  return { ...cleared, met, call, action, digests, repeat: false };
+}
+
+/** What routes and actions share: grounding, then rules, then who must agree. */
+function clearGuards(
+  { submission, sender }: Hearing,
+  guards: Guards,
+  place: string,
+  subject: Parameters<typeof checkGrounding>[1],
+  scope: RuleScope,
+): Cleared | Denial {
+  const grounded =
+    guards.grounded.length > 0 ? checkGrounding(guards.grounded, subject, sourcesOf(submission, sender)) : undefined;
+  if (grounded && isDenial(grounded)) return grounded;
+  const needs = checkRules(guards, place, scope) ?? needsOf(guards, place, scope, submission.envelope);
+  if (isDenial(needs)) return needs;
+  return { grounded, needs, met: guards.rules.length > 0 ? guards.rules.map((rule) => `rule \`${rule}\``) : undefined };
+}
+
+/** A `done` must meet the `returns` of the route that opened its branch. */
+function checkAnswer(draft: Draft, submission: Submission): Denial | undefined {
+  const { envelope, parent, turn } = submission;
+  if (envelope.kind !== 'done' || !parent) return undefined;
+  const { owner, to } = parent.answers;
+  const route = routeOf(draft.policy, owner, to);
+  const result = route?.returns ? discloseResult(draft.policy, turn.agent, owner, route, envelope) : undefined;
+  return result && isDenial(result) ? result : checkArtifacts(draft, submission, owner, envelope.artifacts);
+}
+
+function ruleScope(
+  { draft, submission, sender }: Hearing,
+  values: { params?: unknown; target?: string; context: unknown },
+): RuleScope {
+  return new RuleScope({ ...values, confidence: submission.envelope.confidence, facts: sender.facts, now: draft.now });
+}

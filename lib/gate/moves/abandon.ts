@@ -1,0 +1,69 @@
+import { turnOf } from '../../chain/state.js';
+import { numberOf } from '../../wire/ids.js';
+import type { Reason } from '../../wire/record.js';
+import type { OpenPermit, Work } from '../../wire/state.js';
+import type { Draft, Verdict } from '../draft.js';
+import { closeDelegation, delegationOf, endBranch, endChain } from './ending.js';
+import { closeHold, turnDown } from './hold.js';
+import { giveUpOn, revoke, writeOf } from './permit.js';
+
+type Branch = Exclude<Work, OpenPermit>;
+
+function drop(draft: Draft, work: Branch): void {
+  if (work.type === 'delegation') closeDelegation(draft, work);
+  else if (work.type === 'hold') closeHold(draft, work);
+  else {
+    draft.work.set(work.id, null);
+    draft.effects.push({ type: 'revoke', agent: work.agent, run: work.id });
+  }
+}
+
+/** Stops all work that nobody waits for any more. A permit that is already claimed stays open until its outcome. */
+function dropOrphans(draft: Draft, reason: Reason, status: 'failed' | 'canceled'): void {
+  // A delegation is numbered before everything that answers to it.
+  const open = draft.work.rows().sort((a, b) => numberOf(a.id) - numberOf(b.id));
+  for (const work of open) {
+    if (work.type === 'permit') continue;
+    const { slot } = turnOf(work);
+    if (draft.head.ending || (slot && !delegationOf(draft, slot))) drop(draft, work);
+  }
+  for (const work of open) {
+    if (work.type !== 'permit' || writeOf(draft, work).waiters.some((slot) => delegationOf(draft, slot))) continue;
+    revoke(draft, work, reason, status);
+  }
+}
+
+export function abandonChain(draft: Draft, reason: Reason, status: 'failed' | 'canceled'): Verdict {
+  endChain(draft, { status, code: reason.code, message: reason.message });
+  dropOrphans(draft, reason, status);
+  return { decision: status === 'failed' ? 'fail' : 'allow', reason };
+}
+
+function overdue(what: string, rule?: string): Reason {
+  return {
+    code: 'limit.deadline',
+    message: `${what} passed its deadline`,
+    rule,
+    remedy: 'See that its workers are running, or allow more time.',
+  };
+}
+
+/** Without `work`, it is the chain's own life that has run out. */
+export function decideDue(draft: Draft, work: Work | undefined): Verdict {
+  if (!work) return abandonChain(draft, overdue('the chain', 'limits.lifetime'), 'failed');
+  if (work.type === 'permit')
+    return giveUpOn(draft, work, overdue(`the permit for ${work.action}`, `actions.${work.action}.deadline`));
+  const turn = turnOf(work);
+  if (work.type === 'hold' && (turn.branchDueAt ?? Number.POSITIVE_INFINITY) > draft.now) {
+    return turnDown(draft, work, {
+      code: 'approval.expired',
+      message: 'nobody approved it in time',
+      remedy: 'Answer sooner, or raise "within".',
+    });
+  }
+  const reason = overdue(`the work of ${turn.agent}`);
+  drop(draft, work);
+  endBranch(draft, turn, { status: 'failed', code: reason.code, message: reason.message });
+  if (work.type === 'delegation') dropOrphans(draft, reason, 'failed');
+  return { decision: 'fail', reason };
+}

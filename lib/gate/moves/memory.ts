@@ -1,0 +1,95 @@
+import { scrub } from '../../disclosure/prohibited/index.js';
+import { type SegmentPolicy, unseen } from '../../policy/policy.js';
+import type { Delivery, MemoryEntry, MemoryObject } from '../../wire/delivery.js';
+import type { Withheld } from '../../wire/envelope.js';
+import { GATE } from '../../wire/ids.js';
+import { keys } from '../../wire/keys.js';
+import type { ChainRecord, Passage } from '../../wire/record.js';
+import { formatPath, own } from '../../wire/value.js';
+import type { Draft } from '../draft.js';
+import type { StoredMemory, Submission } from '../events.js';
+
+/** Applies an allowed envelope's writes. Each is staged now, and copied into memory once its record is committed. */
+export function remember(draft: Draft, { turn, envelope }: Submission): ChainRecord['memory'] {
+  const { policy, now } = draft;
+  return envelope.memory?.map((write, position) => {
+    const { segment } = write;
+    const id = `${turn.id}-${String(position).padStart(2, '0')}`;
+    const object: MemoryObject =
+      'endorses' in write
+        ? { endorses: write.endorses, by: turn.agent, run: turn.id }
+        : {
+            ...scrub({ key: write.key, value: write.value }, [], policy.prohibited).value,
+            id,
+            segment,
+            author: turn.agent,
+            run: turn.id,
+            at: now,
+            expiresAt: now + (own(policy.memory, segment)?.ttlMs ?? 0),
+            labels: own(policy.agents, turn.agent)?.sees ?? [],
+            status: 'draft',
+          };
+    const key = keys.memory(
+      draft.head.principal,
+      segment,
+      now,
+      `${String(draft.situation.index).padStart(8, '0')}_${id}`,
+    );
+    draft.remembered.push({ segment, object });
+    draft.effects.push({ type: 'remember', from: draft.upload(GATE, object), key });
+    return { segment, entry: id, endorses: 'endorses' in write ? write.endorses : undefined };
+  });
+}
+
+/** The live entries among a segment's objects (newest first), each with its status and its neighbours in time. */
+function liveEntries(objects: readonly MemoryObject[], { ttlMs }: SegmentPolicy, now: number): MemoryEntry[] {
+  const approvers = new Map(
+    objects.flatMap((object) => ('endorses' in object ? [[object.endorses, object.by] as const] : [])),
+  );
+  const newer = new Map<string, MemoryEntry>();
+  const entries: MemoryEntry[] = [];
+  for (const object of objects) {
+    if ('endorses' in object || Math.min(object.expiresAt, object.at + ttlMs) <= now) continue;
+    const approvedBy = approvers.get(object.id);
+    const successor = newer.get(object.key);
+    const entry: MemoryEntry = {
+      ...object,
+      status: approvedBy ? 'approved' : 'draft',
+      approvedBy,
+      supersededBy: successor?.id,
+    };
+    if (successor) successor.supersedes = entry.id;
+    newer.set(entry.key, entry);
+    entries.push(entry);
+  }
+  return entries;
+}
+
+export interface Recall extends Pick<Delivery, 'memoryAnnex' | 'withheld'>, Pick<Passage, 'recalled'> {}
+
+/** Decides what an agent may recall, into an annex that it fetches on demand. All its runs in one decision share it. */
+export function recall(draft: Draft, memory: StoredMemory, agent: string): Recall {
+  const known = draft.recalls.get(agent);
+  if (known) return known;
+  const entries: MemoryEntry[] = [];
+  const withheld: Withheld[] = [];
+  for (const [name, segment] of Object.entries(draft.policy.memory)) {
+    const stored = memory.get(name);
+    if (!stored || !segment.read.includes(agent)) continue;
+    const path = formatPath(['memory', name]);
+    const fresh = draft.remembered.filter((write) => write.segment === name).map(({ object }) => object);
+    for (const entry of liveEntries([...fresh.reverse(), ...stored.objects], segment, draft.now)) {
+      const [label] = unseen(draft.policy, agent, entry.labels, segment.declassify);
+      if (label === undefined) entries.push(entry);
+      else withheld.push({ path: `${path}[${JSON.stringify(entry.id)}]`, reason: `label:${label}` });
+    }
+    if (stored.cut) withheld.push({ path, reason: 'limit' });
+  }
+  // The policy may prohibit more today than when an entry was written.
+  const clean = scrub(entries, ['memory'], draft.policy.prohibited);
+  const annex = entries.length > 0 ? draft.upload(agent, clean.value, 'annex') : undefined;
+  const recalled = annex && { entries: entries.map(({ id }) => id), annex };
+  const decided: Recall = { memoryAnnex: annex, withheld: [...withheld, ...clean.withheld], recalled };
+  draft.recalls.set(agent, decided);
+  return decided;
+}

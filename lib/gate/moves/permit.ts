@@ -1,0 +1,127 @@
+import { REVOKED } from '../../wire/claim.js';
+import type { PermitDelivery } from '../../wire/delivery.js';
+import { keys } from '../../wire/keys.js';
+import type { Passage, Reason } from '../../wire/record.js';
+import type { Ending, OpenPermit, Slot, Write } from '../../wire/state.js';
+import { isPlainObject, own } from '../../wire/value.js';
+import { artifactDigest } from '../checks/artifacts.js';
+import type { Draft, Verdict } from '../draft.js';
+import type { Plan, PlannedAction } from '../plan.js';
+import { fillSlot } from './ending.js';
+
+/** The gate signs the token when it stores the permit. */
+type Unsigned = Omit<PermitDelivery, 'run' | 'token'>;
+
+export function issuePermit(draft: Draft, contents: Unsigned, write: string, wakeAt?: number): OpenPermit {
+  const { agent, action, attempt, idempotent, expiresAt } = contents;
+  const id = draft.nextId();
+  const ref = draft.upload(agent, { ...contents, run: id }, 'permit');
+  const permit: OpenPermit = {
+    type: 'permit',
+    id,
+    agent,
+    attempt,
+    ref,
+    wakeAt,
+    action,
+    write,
+    idempotent,
+    since: draft.now,
+    dueAt: expiresAt,
+  };
+  draft.open(permit);
+  return permit;
+}
+
+/** Issues the one permit for an action on a target, or has the call share the result of the one there was. */
+export function askForWrite(
+  draft: Draft,
+  { sender, submission }: Plan,
+  planned: PlannedAction,
+  slot: Slot,
+  votes: readonly string[],
+): Passage {
+  const { call, action, digests } = planned;
+  const { target, params = {}, artifacts = [] } = call;
+  const passage: Passage = { to: action.performedBy, action: call.action, targets: draft.blindTargets([target]) };
+  const first = draft.writes.get(digests.id);
+  if (first) {
+    if (first.ending) fillSlot(draft, slot, first.ending);
+    else draft.writes.set(digests.id, { ...first, waiters: [...first.waiters, slot] });
+    return { ...passage, repeats: first.run };
+  }
+
+  const lasts = Math.min(action.deadlineMs, call.deadlineMs ?? action.deadlineMs);
+  const { id, ref } = issuePermit(
+    draft,
+    {
+      ...{ kind: 'permit', agent: action.performedBy, from: sender.agent, attempt: 1, principal: sender.principal },
+      ...{ action: call.action, target, params, artifacts, idempotent: action.idempotent },
+      approvedBy: votes.filter((voter) => planned.needs.some(({ by }) => by.includes(voter))),
+      idempotencyKey: draft.situation.blind('idempotency', [draft.situation.chain, call.action, target]),
+      expiresAt: Math.min(draft.now + lasts, submission.turn.branchDueAt ?? draft.head.dueAt, draft.head.dueAt),
+      traceparent: submission.envelope.traceparent,
+    },
+    digests.id,
+  );
+  draft.writes.set(digests.id, { action: call.action, params: digests.params, run: id, ref, waiters: [slot] });
+  const declared = isPlainObject(action.params.properties) ? action.params.properties : {};
+  return {
+    ...passage,
+    run: id,
+    delivery: ref,
+    fields: Object.keys(declared).filter((name) => isPlainObject(params) && own(params, name) !== undefined),
+    scope: [call.action],
+    artifacts: call.artifacts?.map((artifact) => artifactDigest(draft, artifact)),
+    grounded: planned.grounded,
+    met: planned.met,
+  };
+}
+
+export function writeOf(draft: Draft, permit: OpenPermit): Write {
+  return draft.writes.get(permit.write) as Write;
+}
+
+/** `hadNoEffect` speaks for this attempt. An earlier one may still have landed. */
+export function settle(draft: Draft, permit: OpenPermit, outcome: Omit<Ending, 'run'>, hadNoEffect: boolean): void {
+  const write = writeOf(draft, permit);
+  const ending: Ending = { ...outcome, run: permit.id };
+  const isVoid = hadNoEffect && permit.attempt === 1;
+  draft.work.set(permit.id, null);
+  draft.writes.set(permit.write, { ...write, waiters: [], ending, void: isVoid || undefined });
+  for (const slot of write.waiters) fillSlot(draft, slot, ending);
+}
+
+/** A permit is revoked only by winning its claim. False if its performer got there first. */
+export function revoke(
+  draft: Draft,
+  permit: OpenPermit,
+  { code, message }: Reason,
+  status: 'failed' | 'canceled',
+): boolean {
+  if (permit.unknown || !draft.wins(keys.claim(permit.agent, permit.id), REVOKED)) return false;
+  settle(draft, permit, { status, code, message }, true);
+  if (permit.attempt > 1) draft.notify('unconfirmed-write', permit.id);
+  return true;
+}
+
+/** The callers go on waiting: telling them "failed" could have them pay again by another way. */
+export function markUnknown(draft: Draft, permit: OpenPermit, why: string, answered?: true): Verdict {
+  draft.work.set(permit.id, { ...permit, unknown: true, answered, dueAt: undefined });
+  if (!permit.unknown) draft.notify('unknown-write', permit.id);
+  return {
+    decision: 'unknown',
+    reason: {
+      code: 'write.unknown',
+      message: `${permit.action} may or may not have taken effect: ${why}`,
+      remedy: `Look in the system that ${permit.agent} writes to, then run "sealed-handoff resolve ${permit.id}".`,
+    },
+  };
+}
+
+/** For a permit that will get no outcome in time: revoked if nobody has claimed it, and otherwise unknown. */
+export function giveUpOn(draft: Draft, permit: OpenPermit, reason: Reason): Verdict {
+  return revoke(draft, permit, reason, 'failed')
+    ? { decision: 'fail', reason }
+    : markUnknown(draft, permit, reason.message);
+}

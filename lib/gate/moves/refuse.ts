@@ -1,0 +1,94 @@
+import { scrub } from '../../disclosure/prohibited/index.js';
+import { type Denial, isRepairable } from '../../policy/denial.js';
+import { capabilitiesOf } from '../../policy/policy.js';
+import type { Delivery, Rejection } from '../../wire/delivery.js';
+import { callsOf, type EnvelopeOf } from '../../wire/envelope.js';
+import { FORMAT } from '../../wire/format.js';
+import type { Ref } from '../../wire/pointer.js';
+import type { Passage } from '../../wire/record.js';
+import type { Turn } from '../../wire/state.js';
+import { own } from '../../wire/value.js';
+import { publicAgent } from '../checks/route.js';
+import type { Draft, Verdict } from '../draft.js';
+import type { Submission, Unreadable } from '../events.js';
+import { endBranch } from './ending.js';
+import { issueRun, wakeAfter } from './run.js';
+
+const LONGEST_ERROR = 4000;
+
+export function deadLetter(draft: Draft, turn: Turn, ref: Ref | undefined, code: string): void {
+  const { chain, index } = draft.situation;
+  draft.effects.push({
+    type: 'dead-letter',
+    letter: { v: FORMAT, code, sender: turn.agent, chain, run: turn.id, record: index, ref },
+  });
+}
+
+/** Where each call wanted to go, in the policy's names. */
+export function destinations({ policy }: Draft, { envelope }: Submission): Passage[] {
+  const capabilities = capabilitiesOf(policy);
+  return callsOf(envelope).map((call) =>
+    'action' in call
+      ? {
+          to: own(policy.actions, call.action)?.performedBy ?? '?',
+          action: capabilities.has(call.action) ? call.action : '?',
+        }
+      : { to: publicAgent(policy, call.to) },
+  );
+}
+
+/** Ends the branch, for good unless an operator redrives it. Missing content is nobody's fault, and so a failure. */
+export function deny(draft: Draft, { turn, ref, denial }: Unreadable): Verdict {
+  const failed = denial.code === 'integrity.missing';
+  endBranch(draft, turn, { status: failed ? 'failed' : 'denied', code: denial.code, message: denial.message });
+  deadLetter(draft, turn, ref, denial.code);
+  return { decision: failed ? 'fail' : 'deny', reason: denial };
+}
+
+/** The delivery for another attempt, if the run may have one. A start has no handler to try again. */
+function retryable({ policy, situation }: Draft, { turn, parent }: Submission): Delivery | undefined {
+  return turn.attempt < policy.limits.attempts && !situation.oversized ? parent : undefined;
+}
+
+function nextAttempt(
+  draft: Draft,
+  turn: Turn,
+  parent: Delivery,
+  rejection: Omit<Rejection, 'attempt'>,
+  wakeAt?: number,
+): Passage {
+  const { attempt } = turn;
+  const rejections = [...parent.rejections, { attempt, ...rejection }];
+  return issueRun(draft, { ...parent, parent: turn.id, attempt: attempt + 1, rejections }, { ...turn, wakeAt });
+}
+
+export function repairOrDeny(draft: Draft, submission: Submission, denial: Denial): Verdict {
+  const { turn, ref } = submission;
+  const parent = isRepairable(denial) ? retryable(draft, submission) : undefined;
+  if (!parent) return { ...deny(draft, { turn, ref, denial }), passages: destinations(draft, submission) };
+  const { code, message, path, remedy } = denial;
+  const again = nextAttempt(draft, turn, parent, { code, message, path, remedy });
+  return { decision: 'retry', reason: denial, passages: [...destinations(draft, submission), again] };
+}
+
+export function retryOrFail(draft: Draft, submission: Submission, envelope: EnvelopeOf<'error'>): Verdict {
+  const { turn, ref } = submission;
+  const parent = retryable(draft, submission);
+  if (parent) {
+    const code = 'handler.error';
+    const message = scrub(envelope.message, [], draft.policy.prohibited).value.slice(0, LONGEST_ERROR);
+    return {
+      decision: 'retry',
+      reason: { code, message: `the handler of ${turn.agent} threw, or returned no outcome` },
+      passages: [nextAttempt(draft, turn, parent, { code, message }, wakeAfter(draft, turn.attempt))],
+    };
+  }
+  const code = 'limit.attempts';
+  const message = `the handler of ${turn.agent} failed on attempt ${turn.attempt}, its last`;
+  endBranch(draft, turn, { status: 'failed', code, message, source: { by: turn.agent, ref } }, envelope);
+  deadLetter(draft, turn, ref, code);
+  return {
+    decision: 'fail',
+    reason: { code, message, rule: 'limits.attempts', remedy: 'Fix the handler, then redrive the run.' },
+  };
+}

@@ -1,0 +1,68 @@
+import { LONGEST_DELAY_MS } from '../../backends/ports.js';
+import { backoffMs } from '../../clock.js';
+import { routeOf } from '../../policy/policy.js';
+import type { Delivery } from '../../wire/delivery.js';
+import type { Passage } from '../../wire/record.js';
+import type { Turn } from '../../wire/state.js';
+import { own } from '../../wire/value.js';
+import { withPolicyConstraints } from '../checks/constraints.js';
+import { scopeOf } from '../checks/scope.js';
+import type { Draft } from '../draft.js';
+
+/** A delivery before the gate issues it: all but what the current policy says of this one run. */
+export type Contents = Omit<Delivery, 'kind' | 'run' | 'purpose' | 'scope' | 'sections' | 'dueAt'>;
+
+export type Place = Pick<Turn, 'hop' | 'slot' | 'branchDueAt'> & { wakeAt?: number };
+
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  const set = times.filter((time) => time !== undefined);
+  return set.length > 0 ? Math.min(...set) : undefined;
+}
+
+export function after(start: number, ms: number | undefined): number | undefined {
+  return ms === undefined ? undefined : start + ms;
+}
+
+/** When the attempt after a handler's error may start. */
+export function wakeAfter({ policy, now }: Draft, attempt: number): number | undefined {
+  const wait = backoffMs(attempt, policy.limits.backoffMs, LONGEST_DELAY_MS);
+  return wait > 0 ? now + wait : undefined;
+}
+
+/** Opens a run. Each gets a scope of its own, from the policy as it is now. */
+export function issueRun(draft: Draft, contents: Contents, { hop, slot, branchDueAt, wakeAt }: Place): Passage {
+  const { policy, now } = draft;
+  const { agent, attempt, targets } = contents;
+  const standing = own(policy.agents, agent);
+  const route = routeOf(policy, contents.from, agent);
+  const id = draft.nextId();
+  const dueAt = earliest(branchDueAt, after(wakeAt ?? now, route?.deadlineMs));
+  const delivery: Delivery = {
+    ...contents,
+    kind: 'run',
+    run: id,
+    purpose: standing?.purpose ?? '',
+    scope: scopeOf(policy, contents.mandate, route, agent),
+    constraints: withPolicyConstraints(
+      contents.constraints,
+      policy.constraints,
+      route?.constraints ?? [],
+      standing?.constraints ?? [],
+    ),
+    sections: (standing?.sections ?? []).flatMap((name) => {
+      const section = own(policy.sections, name);
+      return section ? [{ name, ...section }] : [];
+    }),
+    dueAt: earliest(dueAt, draft.head.dueAt),
+  };
+  const ref = draft.upload(agent, delivery);
+  draft.open({ type: 'run', id, agent, hop, attempt, slot, branchDueAt, ref, since: now, dueAt, wakeAt });
+  return {
+    to: agent,
+    run: id,
+    delivery: ref,
+    scope: delivery.scope,
+    targets: targets === 'any' ? targets : draft.blindTargets(targets),
+    constraints: delivery.constraints.map(({ id, setBy }) => ({ id, setBy })),
+  };
+}

@@ -1,0 +1,36 @@
+import type { DisclosedCall } from '../disclosure/index.js';
+import type { ActionPolicy, RoutePolicy } from '../policy/policy.js';
+import type { Constraint } from '../wire/delivery.js';
+import type { ActionCall, AgentCall } from '../wire/envelope.js';
+import type { Passage } from '../wire/record.js';
+import type { TimedNeed } from './checks/approval.js';
+import type { WriteDigests } from './checks/writes.js';
+import type { Submission } from './events.js';
+import type { Sender } from './sender.js';
+
+/** What a call showed on its way through the checks. */
+export interface Cleared extends Pick<Passage, 'grounded' | 'met'> {
+  needs: TimedNeed[];
+}
+
+export interface PlannedCall extends Cleared {
+  call: AgentCall;
+  route: RoutePolicy;
+  disclosed: DisclosedCall;
+  constraints: Constraint[];
+}
+
+export interface PlannedAction extends Cleared {
+  call: ActionCall;
+  action: ActionPolicy;
+  digests: WriteDigests;
+  /** The chain has asked for this very write before, so the call shares that result. */
+  repeat: boolean;
+}
+
+/** An outcome that has passed every check. It may still have to wait for people. */
+export interface Plan {
+  submission: Submission;
+  sender: Sender;
+  calls: (PlannedCall | PlannedAction)[];
+}

@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto';
+import type { Backend, Objects } from '../backends/ports.js';
+import { Log } from '../chain/log.js';
+import type { Clock } from '../clock.js';
+import { lazily } from '../concurrency.js';
+import type { Policy } from '../policy/policy.js';
+import type { Courier } from '../queues/courier.js';
+import { type Blind, blinder } from '../wire/digest.js';
+import { keys } from '../wire/keys.js';
+import type { Stray } from '../wire/record.js';
+import { Seal, Verifier } from '../wire/signature.js';
+import { type ContentCache, contentCache } from './reader.js';
+import type { Past } from './subject.js';
+
+/** What a gate tells its host, for logs and metrics. None of it holds content. */
+export type Observation =
+  | { type: 'record'; chain: string; record: Past }
+  | { type: 'stray'; stray: Omit<Stray, 'v' | 'relay'> }
+  | { type: 'stalled'; chain: string; run: string; agent: string };
+
+export interface GateOptions {
+  policy: Policy;
+  backend: Backend;
+  clock: Clock;
+  courier: Courier;
+  observe?: (observation: Observation) => void;
+}
+
+/** What one gate instance keeps between messages. */
+export interface Services extends GateOptions {
+  log: Log;
+  blind: Blind;
+  cache: ContentCache;
+  sealFor(at: number): Promise<Seal>;
+}
+
+async function blindingSecret(objects: Objects): Promise<Buffer> {
+  const stored = await objects.get(keys.blindingSecret);
+  if (stored) return stored.body;
+  const secret = randomBytes(32);
+  const creation = await objects.create(keys.blindingSecret, secret);
+  return creation.created ? secret : creation.existing.body;
+}
+
+function seals({ policy, backend }: GateOptions): Services['sealFor'] {
+  const issue = (at: number): (() => Promise<Seal>) =>
+    lazily(() => Seal.issue(policy.name, at, (message) => backend.signer.sign(message)));
+  let current: (() => Promise<Seal>) | undefined;
+  return async (at) => {
+    for (;;) {
+      current ??= issue(at);
+      const tried = current;
+      const seal = await tried();
+      if (seal.covers(at)) return seal;
+      if (current === tried) current = undefined;
+    }
+  };
+}
+
+/** The policy is stored before any record can name it. */
+export async function openServices(options: GateOptions): Promise<Services> {
+  const { policy, backend, clock } = options;
+  const sealFor = seals(options);
+  const [rootKey, secret] = await Promise.all([
+    backend.signer.publicKey(),
+    blindingSecret(backend.objects),
+    backend.objects.create(keys.policy(policy.digest), Buffer.from(JSON.stringify(policy))),
+    sealFor(clock.now()),
+  ]);
+  const log = new Log(backend.objects, new Verifier(policy.name, rootKey));
+  return { ...options, log, blind: blinder(secret), cache: contentCache(), sealFor };
+}

@@ -1,0 +1,87 @@
+import { refTo } from '../chain/content.js';
+import { inParallel } from '../concurrency.js';
+import { hasCode, RelayError } from '../errors.js';
+import { type PermitClaims, permitDigest } from '../wire/claim.js';
+import { encode, type StoredTexts } from '../wire/codec.js';
+import type { PermitDelivery } from '../wire/delivery.js';
+import { sha256 } from '../wire/digest.js';
+import { keys } from '../wire/keys.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
+import { type Decision, decide } from './decide.js';
+import type { Upload } from './draft.js';
+import type { Event, Situation } from './events.js';
+import { cacheKey } from './reader.js';
+import type { Services } from './services.js';
+
+export interface Stage {
+  services: Services;
+  texts: StoredTexts;
+  /** Every key written, whether or not a record ever names it. */
+  written: string[];
+}
+
+async function signed({ services }: Stage, permit: PermitDelivery, at: number): Promise<PermitDelivery> {
+  const { run, agent, action, idempotencyKey, expiresAt } = permit;
+  const claims: PermitClaims = { run, to: agent, action, digest: permitDigest(permit), idempotencyKey, expiresAt };
+  return { ...permit, token: (await services.sealFor(at)).sign('permit', at, claims) };
+}
+
+async function store(stage: Stage, { chain, now }: Situation, upload: Upload): Promise<number> {
+  const { backend, cache } = stage.services;
+  const value = upload.role === 'permit' ? await signed(stage, upload.value as PermitDelivery, now) : upload.value;
+  const { bytes, size } = await encode(value, WIRE_LIMITS.deliveryBytes, stage.texts);
+  const digest = sha256(bytes);
+  const key = keys.delivery(upload.recipient, chain, digest);
+  stage.written.push(key);
+  const creation = await backend.objects.create(key, bytes);
+  Object.assign(upload.ref, refTo(key, creation.created ? creation : { version: creation.existing.version }, digest));
+  cache.set(cacheKey(upload.ref), { value, size, texts: new Map() });
+  return size;
+}
+
+/** False if they are too large, alone or together. */
+async function storeAll(stage: Stage, situation: Situation, uploads: readonly Upload[]): Promise<boolean> {
+  let total = 0;
+  const storeOne = async (upload: Upload): Promise<void> => {
+    const size = await store(stage, situation, upload);
+    total += size;
+    if (total > WIRE_LIMITS.decisionBytes)
+      throw new RelayError('content.too-large', 'The deliveries are too large together.');
+  };
+  try {
+    await inParallel(
+      uploads.filter(({ role }) => role === 'annex'),
+      storeOne,
+    );
+    await inParallel(
+      uploads.filter(({ role }) => role !== 'annex'),
+      storeOne,
+    );
+    return true;
+  } catch (error) {
+    if (!situation.oversized && hasCode(error, 'content.too-large', 'content.unsupported')) return false;
+    throw error;
+  }
+}
+
+/** Decides, wins the markers that the decision counts on and stores its deliveries. Where that fails, it decides again. */
+export async function stageDecision(
+  stage: Stage,
+  known: Omit<Situation, 'lost' | 'oversized'>,
+  event: Event,
+): Promise<Decision> {
+  const { objects } = stage.services.backend;
+  const [won, lost] = [new Set<string>(), new Set<string>()];
+  for (let oversized = false; ; ) {
+    const situation: Situation = { ...known, lost, oversized };
+    const decision = decide(situation, event);
+    const lostBefore = lost.size;
+    await inParallel(
+      [...decision.contests].filter(([key]) => !won.has(key)),
+      async ([key, body]) => ((await objects.create(key, body)).created ? won : lost).add(key),
+    );
+    if (lost.size > lostBefore) continue;
+    if (await storeAll(stage, situation, decision.uploads)) return decision;
+    oversized = true;
+  }
+}

@@ -1,0 +1,44 @@
+import { sha256 } from '../wire/digest.js';
+import { FORMAT } from '../wire/format.js';
+import { keys } from '../wire/keys.js';
+import type { DeadLetter } from '../wire/pointer.js';
+import type { Receipt, Stray } from '../wire/record.js';
+import type { Refusal } from './arrival.js';
+import { announce, signNow } from './effects.js';
+import type { Services } from './services.js';
+
+/** Records a refusal outside any chain. A command's sender is told; for anything else, the denied DLQ is. */
+export async function recordStray(
+  services: Services,
+  { sender, messageId, denial, ref, answer }: Refusal,
+): Promise<void> {
+  const { backend, clock, policy, observe } = services;
+  const stray: Omit<Stray, 'v' | 'relay'> = {
+    at: clock.now(),
+    policy: policy.digest,
+    by: sender,
+    reason: denial,
+    envelope: ref,
+    aws: { messageId },
+  };
+  const key = keys.stray(sender, sha256(messageId).slice(0, 32));
+  const token = (await services.sealFor(stray.at)).sign('stray', stray.at, stray);
+  if ((await backend.objects.create(key, Buffer.from(token))).created) observe?.({ type: 'stray', stray });
+
+  if (answer && ref) {
+    const receiptKey = keys.receiptFor(ref.key);
+    const receipt: Receipt = {
+      status: 'refused',
+      decision: 'note',
+      code: denial.code,
+      message: `${denial.message}. ${denial.remedy}`,
+    };
+    await backend.objects.create(
+      receiptKey,
+      Buffer.from(await signNow(services, 'receipt', { key: receiptKey, ...receipt })),
+    );
+  } else {
+    const letter: DeadLetter = { v: FORMAT, code: denial.code, sender, stray: key };
+    await announce(services, 'denied', letter);
+  }
+}
