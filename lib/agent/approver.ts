@@ -1,0 +1,49 @@
+import { readContent } from '../chain/content.js';
+import { inParallel } from '../concurrency.js';
+import { hasCode } from '../errors.js';
+import type { ApprovalRequest } from '../wire/delivery.js';
+import { keys } from '../wire/keys.js';
+import type { InboxPointer } from '../wire/pointer.js';
+import { type Answer, chainOfWork, sendCommand } from './command.js';
+import type { Session } from './session.js';
+
+/** A person, or a team that speaks with one voice. On AWS, its process needs that approver's grant. */
+export class Approver {
+  constructor(
+    private readonly session: Session,
+    readonly name: string,
+  ) {}
+
+  /** What waits for this approver, oldest first: exactly what will be done, for whom, and how it got here. */
+  async pending(): Promise<ApprovalRequest[]> {
+    const { backend, clock } = this.session;
+    this.session.activate();
+    const listed: string[] = [];
+    for await (const key of backend.objects.list(keys.hold(this.name, ''))) listed.push(key);
+    const requests = (await inParallel(listed, (key) => this.read(key))).flatMap((request) => request ?? []);
+    return requests.filter(({ expiresAt }) => expiresAt > clock.now()).sort((a, b) => a.heldAt - b.heldAt);
+  }
+
+  async approve(id: string): Promise<Answer> {
+    return sendCommand(this.session, this.name, chainOfWork(id), { kind: 'approve', hold: id });
+  }
+
+  /** The agent that asked receives the reason. */
+  async reject(id: string, reason: string): Promise<Answer> {
+    return sendCommand(this.session, this.name, chainOfWork(id), { kind: 'reject', hold: id, message: reason });
+  }
+
+  private async read(key: string): Promise<ApprovalRequest | undefined> {
+    const { objects } = this.session.backend;
+    try {
+      const stored = await objects.get(key);
+      const pointer = stored && (await this.session.verifier()).open<InboxPointer>('pointer', stored.body.toString());
+      return pointer?.to === this.name ? (await readContent<ApprovalRequest>(objects, pointer.ref)).value : undefined;
+    } catch (error) {
+      // Decided or erased since it was listed. To an approver S3 calls that "forbidden", and so it does a real refusal.
+      if (!hasCode(error, 'content.gone', 'store.forbidden')) throw error;
+      if (error.code === 'store.forbidden') this.session.report(error);
+      return undefined;
+    }
+  }
+}

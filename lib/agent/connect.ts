@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import type { openAws } from '../backends/aws/index.js';
+import { type Connection, readConnection } from '../backends/connection.js';
+import type { Backend } from '../backends/ports.js';
+import { type Clock, systemClock } from '../clock.js';
+import { messageOf, RelayError } from '../errors.js';
+import type { Observation } from '../gate/services.js';
+import type { RelayConfig } from '../policy/config.js';
+import type { RelayDefinition } from '../policy/define.js';
+import { keys } from '../wire/keys.js';
+import { Relay } from './relay.js';
+import { Session } from './session.js';
+
+export interface ConnectOptions {
+  /** The embedded store: `':memory:'`, or the path of its file. */
+  local?: string;
+  /** In place of SEALED_HANDOFF_CONNECTION. */
+  connection?: string | Connection;
+  /** AWS clients of your own, for their credentials or middleware. */
+  clients?: Parameters<typeof openAws>[1]['clients'];
+  /** Your own implementation of the three ports. */
+  backend?: Backend;
+  /** Whether this process runs a gate. By default it does on the embedded store, and on AWS the Lambda does. */
+  gate?: boolean;
+  clock?: Clock;
+  /** Faults that the relay is retrying, and handlers' errors as a `cause`. By default, one line on standard error. */
+  onError?(error: unknown): void;
+  /** What this process's gate decides. */
+  observe?(observation: Observation): void;
+}
+
+/** There, falling back to a local file would quietly cut an agent off from the others. */
+function looksDeployed({ env }: NodeJS.Process): boolean {
+  const onAws = env.AWS_LAMBDA_FUNCTION_NAME ?? env.ECS_CONTAINER_METADATA_URI_V4 ?? env.ECS_CONTAINER_METADATA_URI;
+  return onAws !== undefined || env.AWS_EXECUTION_ENV?.startsWith('AWS_ECS') === true || env.NODE_ENV === 'production';
+}
+
+async function openEmbedded(path: string, relay: string, clock: Clock): Promise<Backend> {
+  const { openLocal } = await import('../backends/local/index.js');
+  const backend = openLocal(path, { clock });
+  const claimed = await backend.objects.create(keys.relayName, Buffer.from(relay));
+  if (claimed.created) return backend;
+  await backend.close();
+  throw new RelayError(
+    'connection.invalid',
+    `${path} is the store of the relay "${claimed.existing.body}". Give "${relay}" a file of its own.`,
+  );
+}
+
+async function openBackend(
+  relay: string,
+  { local, connection, clients }: ConnectOptions,
+  clock: Clock,
+): Promise<Backend> {
+  if (local !== undefined) return openEmbedded(local, relay, clock);
+  const setting =
+    typeof connection === 'object' ? JSON.stringify(connection) : (connection ?? process.env.SEALED_HANDOFF_CONNECTION);
+  if (setting) {
+    const settings = readConnection(setting, relay);
+    return (await import('../backends/aws/index.js')).openAws(settings, { clock, clients });
+  }
+  if (looksDeployed(process)) {
+    throw new RelayError(
+      'connection.missing',
+      'SEALED_HANDOFF_CONNECTION is not set, and this looks like production. Bind this agent in the CDK, or pass { local } on purpose.',
+    );
+  }
+  return openEmbedded(join('.sealed-handoff', `${relay}.db`), relay, clock);
+}
+
+function logError(error: unknown): void {
+  console.error(`sealed-handoff: ${error instanceof RelayError ? `${error.code}: ` : ''}${messageOf(error)}`);
+}
+
+/** Connects to a deployed relay where SEALED_HANDOFF_CONNECTION names one, and otherwise to the embedded store. */
+export async function connect<Config extends RelayConfig>(
+  config: RelayDefinition<Config>,
+  options: ConnectOptions = {},
+): Promise<Relay<Config>> {
+  const policy = config?.policy;
+  if (!policy?.digest)
+    throw new RelayError('config.invalid', 'connect() needs what defineRelay() or loadConfig() returns.');
+  const { clock = systemClock, onError = logError, observe } = options;
+  const backend = options.backend ?? (await openBackend(policy.name, options, clock));
+  const report = (error: unknown): void => {
+    try {
+      onError(error);
+    } catch (failure) {
+      logError(failure);
+    }
+  };
+  return new Relay(
+    new Session({ policy, backend, clock, report, observe, hostsGate: options.gate ?? backend.kind === 'embedded' }),
+  );
+}

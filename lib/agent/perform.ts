@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { RelayError } from '../errors.js';
+import type { Job } from '../queues/consumer.js';
+import { REVOKED } from '../wire/claim.js';
+import type { PermitDelivery } from '../wire/delivery.js';
+import { FORMAT } from '../wire/format.js';
+import { chainOf } from '../wire/ids.js';
+import { keys } from '../wire/keys.js';
+import { own } from '../wire/value.js';
+import { packError, packOutcome } from './answer.js';
+import { failure, Outcome } from './outcome.js';
+import type { Performer, Permit } from './permit.js';
+import type { Session } from './session.js';
+
+/** `abandoned`: an earlier performer claimed the permit and lost its message, so it may or may not have written. */
+export type Claim = 'ours' | 'void' | 'abandoned';
+
+/** Nobody acts without first winning the permit's claim, which the gate can win too, to revoke it. */
+export async function claim({ backend, clock }: Session, permit: PermitDelivery, isRepeat: boolean): Promise<Claim> {
+  const { agent, run } = permit;
+  // The gate's timer revokes it, or finds it claimed.
+  if (clock.now() >= permit.expiresAt) return 'void';
+  const body = Buffer.from(JSON.stringify({ v: FORMAT, by: agent, nonce: randomUUID() }));
+  const creation = await backend.objects.create(keys.claim(agent, run), body);
+  if (creation.created) return 'ours';
+  if (creation.existing.body.equals(REVOKED)) return 'void';
+  if (isRepeat) return 'abandoned';
+  throw new RelayError(
+    'permit.claimed',
+    `Another performer has claimed ${run}. This copy will come again, to find its outcome.`,
+  );
+}
+
+/** Calls a performer, and gives its outcome ready to store. Whatever has become of the lease, a write is reported. */
+export async function perform(
+  session: Session,
+  performer: Performer,
+  delivery: PermitDelivery,
+  { signal }: Job,
+): Promise<Buffer> {
+  const { policy, report } = session;
+  const { kind: _kind, run, params, ...given } = delivery;
+  const { agent } = delivery;
+  const permit: Permit = {
+    ...given,
+    id: run,
+    chain: chainOf(run),
+    params: params as Permit['params'],
+    signal,
+    refuse: (code, message) => failure(policy, code, message),
+  };
+  let returned: unknown;
+  try {
+    returned = await performer(permit);
+  } catch (error) {
+    return packError(session, agent, run, error);
+  }
+
+  const envelope = returned instanceof Outcome ? returned.envelope : ({ kind: 'done', value: returned } as const);
+  try {
+    return await packOutcome(session, agent, envelope, own(policy.actions, delivery.action)?.returns);
+  } catch (error) {
+    // The write has happened, even if what it returned cannot be carried.
+    report(error);
+    const bare = envelope.kind === 'fail' ? { ...envelope, message: '' } : ({ kind: 'done' } as const);
+    return packOutcome(session, agent, { ...bare, withheld: [{ path: 'value', reason: 'unsupported' }] });
+  }
+}

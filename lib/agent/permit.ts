@@ -1,0 +1,59 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { hasCode, RelayError } from '../errors.js';
+import type { RelayConfig } from '../policy/config.js';
+import { type PermitClaims, permitDigest } from '../wire/claim.js';
+import type { PermitDelivery } from '../wire/delivery.js';
+import { Verifier } from '../wire/signature.js';
+import type { Outcome } from './outcome.js';
+import type { ParamsOf } from './types.js';
+
+/** Leave to do one action, on one target, with exactly these params. */
+export interface Permit<Config extends RelayConfig = RelayConfig, Action = string>
+  extends Readonly<Omit<PermitDelivery, 'kind' | 'params' | 'run'>> {
+  readonly id: string;
+  readonly chain: string;
+  readonly params: ParamsOf<Config, Action>;
+  readonly signal: AbortSignal;
+  /** Return this where the write certainly did not happen. Throwing leaves that in doubt. */
+  refuse(code: string, message?: string): Outcome;
+}
+
+/** Whatever it returns is the action's result. */
+export type Performer<Config extends RelayConfig = RelayConfig, Action = string> = (
+  permit: Permit<Config, Action>,
+) => unknown;
+
+export interface PermitCheck {
+  /** The relay's name. */
+  relay: string;
+  /** The relay's root key, pinned: PEM as `sealed-handoff key` prints it. */
+  publicKey: string | KeyObject;
+  /** What the tool server has been asked to do. */
+  action: string;
+  target: string;
+  params: unknown;
+  now?: number;
+}
+
+/**
+ * Checks a permit's token offline, and throws `permit.invalid` unless it is for exactly this write and has not expired.
+ * A token can be shown twice, so a tool server deduplicates on the `idempotencyKey` that this returns.
+ */
+export function verifyPermit(
+  token: string,
+  { relay, publicKey, now = Date.now(), ...write }: PermitCheck,
+): Omit<PermitClaims, 'digest'> {
+  const refuse = (problem: string, cause?: unknown): never => {
+    throw new RelayError('permit.invalid', `${problem}. Do not perform the action.`, { cause });
+  };
+  const verifier = new Verifier(relay, typeof publicKey === 'string' ? createPublicKey(publicKey) : publicKey);
+  try {
+    const { run, to, action, digest, idempotencyKey, expiresAt } = verifier.open<PermitClaims>('permit', token);
+    if (digest !== permitDigest(write)) refuse('The permit is for another action, target or params');
+    if (now >= expiresAt) refuse('The permit has expired');
+    return { run, to, action, idempotencyKey, expiresAt };
+  } catch (error) {
+    if (hasCode(error, 'signature.invalid')) refuse("The permit was not signed by this relay's gate", error);
+    throw error;
+  }
+}

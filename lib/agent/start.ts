@@ -1,0 +1,75 @@
+import { checkIdentifiers } from '../disclosure/identifiers.js';
+import { prepare } from '../disclosure/index.js';
+import { scrub } from '../disclosure/prohibited/index.js';
+import { RelayError } from '../errors.js';
+import type { RelayConfig } from '../policy/config.js';
+import type { Policy } from '../policy/policy.js';
+import { decode, encode } from '../wire/codec.js';
+import { canonical, sha256 } from '../wire/digest.js';
+import type { EnvelopeOf } from '../wire/envelope.js';
+import { flatten } from '../wire/flatten.js';
+import { chainId } from '../wire/ids.js';
+import { keys } from '../wire/keys.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
+import { type Chain, chainHandle } from './chain.js';
+import { checked, splitOptions, toCall, toMs } from './outcome.js';
+import type { Session } from './session.js';
+import { pointAt, storeEnvelope } from './submit.js';
+import type { StartOptions } from './types.js';
+
+type Start = EnvelopeOf<'start'>;
+
+export function checkedRequestId(requestId: unknown): string {
+  if (typeof requestId === 'string' && requestId !== '') return requestId;
+  throw new RelayError(
+    'input.invalid',
+    'requestId is missing. Give a string that stays the same when the request is retried, such as a ticket id.',
+  );
+}
+
+/** History and confidence are left out: a model words the same request anew each time. So is prohibited data. */
+function fingerprintOf(policy: Policy, { request, call }: Start): string {
+  const input = { ...request, ...call };
+  flatten(input);
+  return sha256(canonical(scrub(input, [], policy.prohibited).value));
+}
+
+function toEnvelope(
+  policy: Policy,
+  to: string,
+  options: Omit<StartOptions<RelayConfig, string, string>, 'requestId'>,
+): Start {
+  const { principal, caseId, facts, deadline, ...others } = options;
+  const { extras, rest } = splitOptions(others);
+  const request = { fingerprint: '', principal, caseId, facts, lifetimeMs: toMs(deadline, 'deadline') };
+  const start = checked({ kind: 'start', request, call: { ...toCall(rest), to }, ...extras }) as Start;
+  const denial = checkIdentifiers(policy, { ...start.request, ...start.call });
+  if (denial) throw new RelayError('input.invalid', `${denial.message}. ${denial.remedy}`);
+  return { ...start, request: { ...start.request, fingerprint: fingerprintOf(policy, start) } };
+}
+
+/** Resolves once the envelope is stored and its pointer queued. If it throws on a fault, call it again. */
+export async function start(
+  session: Session,
+  starter: string,
+  to: string,
+  options: StartOptions<RelayConfig, string, string>,
+): Promise<Chain> {
+  const { policy } = session;
+  const { requestId, ...input } = options ?? {};
+  const chain = chainId(policy.name, starter, checkedRequestId(requestId));
+  const envelope = toEnvelope(policy, to, input);
+  const { bytes } = await encode(prepare(policy, starter, envelope), policy.limits.bytes);
+
+  session.activate();
+  const { ref, existing } = await storeEnvelope(session, keys.envelope(starter, chain, 0), bytes);
+  const first = existing && ((await decode(existing.body, WIRE_LIMITS.envelopeBytes)).value as Start);
+  if (first && first.request.fingerprint !== envelope.request.fingerprint) {
+    throw new RelayError(
+      'request.conflict',
+      `This requestId already started ${chain}, with other input. Repeat that input, or use a new requestId.`,
+    );
+  }
+  await pointAt(session, starter, chain, ref, 0);
+  return chainHandle(session, chain);
+}

@@ -1,0 +1,92 @@
+import { hasCode, RelayError } from '../errors.js';
+import { routeOf } from '../policy/policy.js';
+import type { Job } from '../queues/consumer.js';
+import type { Delivery } from '../wire/delivery.js';
+import { keys } from '../wire/keys.js';
+import type { Ref } from '../wire/pointer.js';
+import { packError, packOutcome } from './answer.js';
+import { Outcome } from './outcome.js';
+import { createRun, type Handler } from './run.js';
+import type { Session } from './session.js';
+
+/** A run's signal. It is made when a handler first asks, since watching for a revocation costs requests. */
+class Interruption {
+  private controller: AbortController | undefined;
+  private finished: AbortController | undefined;
+  private isOver = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly claim: string,
+    private readonly job: AbortSignal,
+  ) {}
+
+  /** Set if the handler may have been cut short, in which case what it returned means nothing. */
+  get heard(): unknown {
+    return this.controller?.signal.reason;
+  }
+
+  signal(): AbortSignal {
+    if (!this.controller) {
+      this.controller = new AbortController();
+      if (!this.isOver) this.listen(this.controller);
+    }
+    return this.controller.signal;
+  }
+
+  end(): void {
+    this.isOver = true;
+    this.finished?.abort();
+  }
+
+  private listen(controller: AbortController): void {
+    const { session, claim, job } = this;
+    this.finished = new AbortController();
+    const { signal } = this.finished;
+    if (job.aborted) controller.abort(job.reason);
+    job.addEventListener('abort', () => controller.abort(job.reason), { signal });
+    session.backend.objects.watch(claim, { signal, patient: true }).then((revoked) => {
+      if (revoked)
+        controller.abort(
+          new RelayError('run.revoked', 'The run was canceled or passed its deadline. Stop working on it.'),
+        );
+    }, session.report);
+  }
+}
+
+/** Runs a handler, and gives its outcome ready to store. Undefined if the gate has taken the run back. */
+export async function takeTurn(
+  session: Session,
+  handler: Handler,
+  delivery: Delivery,
+  ref: Ref,
+  job: Job,
+): Promise<Buffer | undefined> {
+  const { agent, answers } = delivery;
+  const interruption = new Interruption(session, keys.claim(agent, delivery.run), job.signal);
+  const { run, riders } = createRun(session, delivery, ref, () => interruption.signal());
+  let outcome: Buffer | { error: unknown };
+  try {
+    const returned: unknown = await handler(run);
+    if (!(returned instanceof Outcome)) {
+      throw new RelayError(
+        'input.invalid',
+        'The handler returned no outcome. Return run.done(), run.fail(), run.handoff(), run.delegate() or run.act().',
+      );
+    }
+    const { envelope } = Object.keys(riders).length > 0 ? new Outcome({ ...returned.envelope, ...riders }) : returned;
+    outcome = await packOutcome(session, agent, envelope, routeOf(session.policy, answers.owner, answers.to)?.returns);
+  } catch (error) {
+    outcome = { error };
+  } finally {
+    interruption.end();
+  }
+
+  // A shutdown or a lost lease uses no attempt: the same run is delivered again.
+  if (hasCode(interruption.heard, 'run.revoked')) return undefined;
+  if (interruption.heard || hasCode(job.signal.reason, 'worker.stopped')) throw job.signal.reason;
+  if (Buffer.isBuffer(outcome)) return outcome;
+  // The relay's own trouble in reading an annex or an artifact is no fault of the handler.
+  if (hasCode(outcome.error, 'store.unavailable', 'relay.closed')) throw outcome.error;
+  return packError(session, agent, delivery.run, outcome.error);
+}

@@ -1,0 +1,97 @@
+import { setMaxListeners } from 'node:events';
+import { deferred } from '../concurrency.js';
+import { RelayError } from '../errors.js';
+import type { Duration } from '../policy/config.js';
+import { Consumer } from '../queues/consumer.js';
+import { type BatchResponse, processBatch, type SqsEvent } from '../queues/lambda.js';
+import { inboxOf } from '../wire/keys.js';
+import { type Handlers, Inbox } from './inbox.js';
+import { toMs } from './outcome.js';
+import type { Session } from './session.js';
+
+export interface WorkOptions {
+  /** How many handlers run at once. The default is 10. */
+  concurrency?: number;
+  /** How long a crashed worker's runs stay hidden. It is renewed while a handler runs. The default is 30 seconds. */
+  lease?: Duration;
+}
+
+export interface StopOptions {
+  /** How long running handlers may go on before they are aborted and their runs released. The default is 10 seconds. */
+  grace?: Duration | 0;
+}
+
+export interface Worker {
+  stop(options?: StopOptions): Promise<void>;
+}
+
+export type LambdaHandler = (
+  event: SqsEvent,
+  context?: { getRemainingTimeInMillis(): number },
+) => Promise<BatchResponse>;
+
+/** Left for giving messages back before Lambda's own time runs out. */
+const WIND_DOWN_MS = 2000;
+
+export function graceMsOf({ grace = '10s' }: StopOptions = {}): number {
+  return grace === 0 ? 0 : (toMs(grace, 'grace') as number);
+}
+
+function concurrencyOf({ concurrency = 10 }: WorkOptions): number {
+  if (Number.isInteger(concurrency) && concurrency > 0) return concurrency;
+  throw new RelayError('input.invalid', `concurrency is ${concurrency}. Give a whole number of 1 or more.`);
+}
+
+export function startWorker(session: Session, agent: string, handlers: Handlers, options: WorkOptions = {}): Worker {
+  const { backend, courier, clock, report, workers } = session;
+  const concurrency = concurrencyOf(options);
+  const leaseMs = toMs(options.lease ?? '30s', 'lease') as number;
+  if (leaseMs < 1000 || leaseMs > 6 * 60 * 60_000)
+    throw new RelayError('input.invalid', 'lease is out of range. Give from "1s" to "6h".');
+  session.activate();
+  const inbox = new Inbox(session, agent, handlers, concurrency);
+  const consumer = new Consumer({
+    ...{ queue: inboxOf(agent), backend, courier, clock, report, leaseMs, concurrency },
+    process: (job) => inbox.process(job),
+  });
+  const stop = (graceMs: number): Promise<void> => consumer.stop(graceMs).finally(() => workers.delete(inbox));
+  workers.set(inbox, stop);
+  return { stop: async (stopOptions) => stop(graceMsOf(stopOptions)) };
+}
+
+/** Lambda holds the lease, so the one thing to watch is the function's own time. */
+export function lambdaHandler(
+  session: Session,
+  agent: string,
+  handlers: Handlers,
+  options: WorkOptions = {},
+): LambdaHandler {
+  const { courier, clock, report } = session;
+  const concurrency = concurrencyOf(options);
+  return async (event, context) => {
+    session.activate();
+    const inbox = new Inbox(session, agent, handlers, concurrency);
+    const controller = new AbortController();
+    const { signal } = controller;
+    setMaxListeners(0, signal);
+    const outOfTime = deferred<never>();
+    const left = context?.getRemainingTimeInMillis?.();
+    const giveUp = (): void => {
+      controller.abort(
+        new RelayError(
+          'worker.stopped',
+          "The function's time is running out, so the run will be delivered again. Raise its timeout.",
+        ),
+      );
+      outOfTime.reject(signal.reason);
+    };
+    const cancel = left === undefined ? undefined : clock.after(left - Math.min(WIND_DOWN_MS, left / 5), giveUp);
+    return processBatch(event, {
+      courier,
+      report,
+      queueOf: () => inboxOf(agent),
+      process: (_queue, message) =>
+        Promise.race([inbox.process({ message, signal, stopping: signal, vacate: () => {} }), outOfTime.promise]),
+    }).finally(cancel);
+  };
+}

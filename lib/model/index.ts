@@ -1,0 +1,1 @@
+export type { Tool } from '../agent/tools.js';

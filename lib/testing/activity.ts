@@ -1,0 +1,42 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Backend } from '../backends/ports.js';
+import { codecWork } from '../wire/codec.js';
+
+const QUIET_TURNS = 4;
+
+/** Tells when a relay has done all that it can without time passing, by watching its use of the back end. */
+export class Activity {
+  readonly backend: Backend;
+  private changes = 0;
+
+  constructor(backend: Backend) {
+    const { kind, objects, queues, signer } = backend;
+    this.backend = {
+      kind,
+      objects: this.watched(objects),
+      queues: this.watched(queues),
+      signer: this.watched(signer),
+      close: () => backend.close(),
+    };
+  }
+
+  async settled(): Promise<void> {
+    for (let quiet = 0, seen = this.changes; quiet < QUIET_TURNS; seen = this.changes) {
+      await nextTurn();
+      quiet = seen === this.changes && codecWork.running === 0 ? quiet + 1 : 0;
+    }
+  }
+
+  private watched<Port extends object>(port: Port): Port {
+    const note = (): number => this.changes++;
+    return new Proxy(port, {
+      get:
+        (target, method) =>
+        (...args: unknown[]): unknown => {
+          note();
+          const result: unknown = Reflect.apply(Reflect.get(target, method) as () => unknown, target, args);
+          return result instanceof Promise ? result.finally(note) : result;
+        },
+    });
+  }
+}

@@ -1,0 +1,2 @@
+export { ManualClock } from './manual-clock.js';
+export { type SeenRecord, type TestRelay, type TestRelayOptions, testRelay } from './test-relay.js';

@@ -1,0 +1,168 @@
+import { type ConnectOptions, connect } from '../agent/connect.js';
+import { toMs } from '../agent/outcome.js';
+import type { Relay } from '../agent/relay.js';
+import type { Handler, Run } from '../agent/run.js';
+import { openLocal } from '../backends/local/index.js';
+import type { Backend } from '../backends/ports.js';
+import { RelayError } from '../errors.js';
+import { serveGate } from '../gate/serve.js';
+import type { Observation } from '../gate/services.js';
+import type { Past } from '../gate/subject.js';
+import type { Duration, RelayConfig } from '../policy/config.js';
+import type { AgentName, RelayDefinition } from '../policy/define.js';
+import { Courier } from '../queues/courier.js';
+import type { QueueName } from '../wire/keys.js';
+import type { DeadLetter, Notice } from '../wire/pointer.js';
+import { Activity } from './activity.js';
+import { ManualClock } from './manual-clock.js';
+
+export type SeenRecord = Past & { chain: string };
+
+export interface TestRelayOptions extends Pick<ConnectOptions, 'local'> {
+  /** Stands between the relay and its store, to inject faults. */
+  wrap?(backend: Backend): Backend;
+}
+
+/** The real gate and workers on the embedded store, on a clock that the test moves. */
+export class TestRelay<Config extends RelayConfig = RelayConfig> {
+  /** Every decision so far, of all chains. */
+  readonly records: SeenRecord[] = [];
+  /** What `onError` would have heard. */
+  readonly errors: unknown[] = [];
+  readonly backend: Backend;
+  relay!: Relay<Config>;
+  private readonly activity: Activity;
+  private readonly listeners = new Set<() => void>();
+  private readonly read: { denied: DeadLetter[]; notices: Notice[] } = { denied: [], notices: [] };
+  private stopGate: ((graceMs: number) => Promise<void>) | undefined;
+
+  private constructor(
+    readonly clock: ManualClock,
+    { local = ':memory:', wrap = (backend) => backend }: TestRelayOptions,
+  ) {
+    this.activity = new Activity(wrap(openLocal(local, { clock })));
+    this.backend = this.activity.backend;
+  }
+
+  static async open<Config extends RelayConfig>(
+    config: RelayDefinition<Config>,
+    options: TestRelayOptions,
+  ): Promise<TestRelay<Config>> {
+    const test = new TestRelay<Config>(new ManualClock(), options);
+    const { backend, clock, errors } = test;
+    test.relay = await connect(config, { backend, clock, gate: false, onError: (error) => errors.push(error) });
+    await test.deploy(config);
+    return test;
+  }
+
+  /** Gives the gate another policy, as `cdk deploy` would. The agents keep the one that they connected with. */
+  async deploy({ policy }: RelayDefinition): Promise<void> {
+    const { backend, clock, errors } = this;
+    await this.stopGate?.(0x7fffffff);
+    const observe = (observation: Observation): void => {
+      if (observation.type !== 'record') return;
+      this.records.push({ ...observation.record, chain: observation.chain });
+      for (const listener of this.listeners) listener();
+    };
+    this.stopGate = serveGate({ policy, backend, clock, courier: new Courier(backend, clock), observe }, (error) =>
+      errors.push(error),
+    );
+  }
+
+  /** Resolves once nothing more can happen without time passing, or without a handler's own work finishing. */
+  settle(): Promise<void> {
+    return this.activity.settled();
+  }
+
+  /** Moves the clock, and lets each timer on the way have its effects before the next one fires. */
+  async advance(by: Duration | number): Promise<void> {
+    const until = this.clock.now() + (typeof by === 'number' ? by : (toMs(by, 'The time to advance by') as number));
+    do await this.settle();
+    while (this.clock.step(until));
+  }
+
+  /** The first decision, past or future, with these fields or for which `wanted` holds. Its effects are done by then. */
+  async until(
+    wanted: Partial<Pick<SeenRecord, 'chain' | 'kind' | 'by' | 'decision'>> | ((record: SeenRecord) => boolean),
+  ): Promise<SeenRecord> {
+    const matches =
+      typeof wanted === 'function'
+        ? wanted
+        : (record: SeenRecord): boolean =>
+            Object.entries(wanted).every(([field, value]) => Reflect.get(record, field) === value);
+    const record = await new Promise<SeenRecord>((resolve) => {
+      const look = (): void => {
+        const found = this.records.find(matches);
+        if (!found) return;
+        this.listeners.delete(look);
+        resolve(found);
+      };
+      this.listeners.add(look);
+      look();
+    });
+    await this.settle();
+    return record;
+  }
+
+  /** Plays an agent: its first run gets the first handler, and so on. The last one goes on. Returns the runs as they come. */
+  script<Name extends AgentName<Config>>(
+    agent: Name,
+    ...handlers: [Handler<Config, Name>, ...Handler<Config, Name>[]]
+  ): Run<Config, Name>[] {
+    if (handlers.length === 0)
+      throw new RelayError('input.invalid', `The script for ${agent} is empty. Give it a handler.`);
+    const runs: Run<Config, Name>[] = [];
+    this.relay
+      .agent(agent)
+      .work((run) => (handlers[Math.min(runs.push(run), handlers.length) - 1] as Handler<Config, Name>)(run));
+    return runs;
+  }
+
+  /** Everything that has reached the denied DLQ. */
+  async denied(): Promise<DeadLetter[]> {
+    return this.drain('denied', this.read.denied);
+  }
+
+  async notices(): Promise<Notice[]> {
+    return this.drain('notices', this.read.notices);
+  }
+
+  /** Aborts whatever is still running. */
+  async close(): Promise<void> {
+    let closed = false;
+    const closing = (async (): Promise<void> => {
+      await this.stopGate?.(0);
+      await this.relay.close({ grace: 0 });
+    })().finally(() => {
+      closed = true;
+    });
+    while (!closed) await this.advance(1000);
+    await closing;
+  }
+
+  private async drain<Body>(queue: QueueName, seen: Body[]): Promise<Body[]> {
+    const { queues } = this.backend;
+    await this.settle();
+    for (;;) {
+      const messages = await queues.receive(queue, {
+        max: 10,
+        waitMs: 0,
+        leaseMs: 30_000,
+        signal: new AbortController().signal,
+      });
+      if (messages.length === 0) return [...seen];
+      seen.push(...messages.map(({ body }) => JSON.parse(body) as Body));
+      await queues.remove(
+        queue,
+        messages.map(({ receipt }) => receipt),
+      );
+    }
+  }
+}
+
+export function testRelay<Config extends RelayConfig>(
+  config: RelayDefinition<Config>,
+  options: TestRelayOptions = {},
+): Promise<TestRelay<Config>> {
+  return TestRelay.open(config, options);
+}
