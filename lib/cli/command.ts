@@ -1,0 +1,29 @@
+import type { Context } from './context.js';
+
+/** 0 is success, and 1 an answer of "no": denied, refused, invalid or found wanting. */
+export const EXIT = { ok: 0, no: 1, usage: 2, fault: 3 } as const;
+
+export interface Invocation<Options = Record<string, never>> extends Context {
+  args: string[];
+  options: Options;
+}
+
+/** What a command's module exports as `run`. Resolving with nothing is success. */
+export type Run<Options = Record<string, never>> = (invocation: Invocation<Options>) => Promise<number | undefined>;
+
+/** What `--help` needs of a command. The command's own code is loaded only when it runs. */
+export interface CommandSpec {
+  /** Such as `trace <chain>` or `policy diff <candidate>`. */
+  usage: string;
+  summary: string;
+  /** Shown under the options. */
+  details?: string;
+  options?: readonly {
+    flags: string;
+    description: string;
+    choices?: readonly string[];
+    required?: boolean;
+    default?: string;
+  }[];
+  load(): Promise<{ run: Run<never> }>;
+}
