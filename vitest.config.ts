@@ -15,8 +15,15 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 300_000,
     projects: [
-      { extends: true, test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/aws/**'] } },
-      { extends: true, test: { name: 'aws', include: ['test/aws/**/*.test.ts'], fileParallelism: false } },
+      {
+        extends: true,
+        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/{aws,browser,package}/**'] },
+      },
+      // These need more than `npm install` gives: moto, Chromium, and the npm registry or its cache.
+      ...['aws', 'browser', 'package'].map((name) => ({
+        extends: true as const,
+        test: { name, include: [`test/${name}/**/*.test.ts`], fileParallelism: false },
+      })),
     ],
   },
 });
