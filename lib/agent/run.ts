@@ -7,6 +7,8 @@ import type { Artifact, MemoryWrite, OutcomeEnvelope } from '../wire/envelope.js
 import { chainOf } from '../wire/ids.js';
 import type { Ref } from '../wire/pointer.js';
 import { own } from '../wire/value.js';
+import { briefOf } from './brief.js';
+import { copyOf } from './copy.js';
 import { failure, Outcome, splitOptions, toCall } from './outcome.js';
 import type { Session } from './session.js';
 import { type Tool, toolsFor } from './tools.js';
@@ -52,6 +54,8 @@ export interface RunBase<Config extends RelayConfig, Agent> extends Readonly<Giv
   /** Aborts when the lease is lost, the chain is canceled, a deadline passes or the worker is stopped. */
   readonly signal: AbortSignal;
 
+  /** One text for the model, made from the delivery alone. On-demand history and memory stay out of it. */
+  brief(): string;
   /** Every earlier step that the route passes, then this agent's own from before it delegated. */
   history(): Promise<AuthoredStep[]>;
   /** This principal's entries, newest first. */
@@ -119,13 +123,9 @@ export function createRun(
   const ride = (write: MemoryWrite): void => {
     riders.memory = [...(riders.memory ?? []), write];
   };
-  // A copy, so that a handler that edits run.scope or run.targets does not change what can() says.
-  const authority = {
-    ...delivery,
-    scope: [...delivery.scope],
-    targets: structuredClone(delivery.targets),
-    constraints: [...delivery.constraints],
-  };
+  // So that a handler that edits what it was given changes neither its brief nor what can() says.
+  const asDelivered = copyOf(delivery);
+  let brief: string | undefined;
 
   const run: Run = {
     ...given,
@@ -135,6 +135,11 @@ export function createRun(
     context: delivery.context as Run['context'],
     get signal(): AbortSignal {
       return signal();
+    },
+    brief: () => {
+      brief ??= briefOf(asDelivered);
+      riders.briefBytes ??= Buffer.byteLength(brief);
+      return brief;
     },
     history: async () => [...(history ?? (await earlierSteps())), ...delivery.steps],
     recall: async (segment) => {
@@ -147,7 +152,7 @@ export function createRun(
     },
     remember: (segment, key, value) => ride({ segment, key, value }),
     endorse: (segment, endorses) => ride({ segment, endorses }),
-    can: (capability, target) => can(authority, capability, target),
+    can: (capability, target) => can(asDelivered, capability, target),
     tools: () => toolsFor(policy, delivery, run),
     handoff: (to, options = {}) => {
       const { extras, rest } = splitOptions(options);
