@@ -12,6 +12,15 @@ export interface Recorder {
   stop(): void;
 }
 
+const ACCESS_DENIED = '<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>';
+
+/** S3 answers 403 for a missing key to a role that may not list the bucket. No emulator does. */
+async function hidesAbsence(account: Account, { service, status, role, resource }: Request): Promise<boolean> {
+  if (service !== 's3' || status !== 404) return false;
+  const listing = { action: 's3:ListBucket', resource: resource.split('/')[0]! };
+  return !(await account.allows({ arn: account.roles[role]! }, listing));
+}
+
 /** Stands in front of the emulator, so that it sees what is really sent, by a bundle or a command as by a client. */
 export async function startRecorder(emulator: string, account: Account): Promise<Recorder> {
   const requests: Request[] = [];
@@ -26,8 +35,11 @@ export async function startRecorder(emulator: string, account: Account): Promise
     const { statusCode: status = 500, headers: answerHeaders } = response;
     const answer = await buffer(response);
     const url = new URL(path, emulator);
-    requests.push(describeExchange({ method, url, headers, body, status, answerHeaders, answer }, account));
-    outgoing.writeHead(status, answerHeaders).end(answer);
+    const described = describeExchange({ method, url, headers, body, status, answerHeaders, answer }, account);
+    const hidden = await hidesAbsence(account, described);
+    requests.push(hidden ? { ...described, status: 403 } : described);
+    if (hidden) outgoing.writeHead(403, { 'content-type': 'application/xml' }).end(ACCESS_DENIED);
+    else outgoing.writeHead(status, answerHeaders).end(answer);
   }
 
   const server = createServer((incoming, outgoing) => {

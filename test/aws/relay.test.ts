@@ -1,0 +1,76 @@
+import { ListObjectsV2Command } from '@aws-sdk/client-s3';
+import { beforeAll, expect, it } from 'vitest';
+import { openAws } from '../../lib/backends/aws/index.js';
+import { systemClock } from '../../lib/clock.js';
+import { runBank, type Story } from '../../localstack/bank.js';
+import { deployToMoto } from './harness/index.js';
+
+const deployment = await deployToMoto();
+const { connection, requests } = deployment;
+let story: Story;
+beforeAll(async () => {
+  story = await runBank(deployment);
+});
+
+const decisions = ({ trace }: Story['refund']) =>
+  trace.records.map(({ by, kind, decision }) => `${by} ${kind} ${decision}`);
+
+it('carries a case through three agents and an approval to one write', () => {
+  expect(story.refund.result).toMatchObject({ status: 'done', value: { reply: 'The fee is reversed.' } });
+  expect(story.credits).toEqual([{ target: 'A100', cents: 3500 }]);
+  expect(decisions(story.refund)).toMatchInlineSnapshot(`
+    [
+      "intake start allow",
+      "triage handoff allow",
+      "policy handoff allow",
+      "action delegate hold",
+      "reviewer approve allow",
+      "ledger done allow",
+      "gate resume allow",
+      "action done allow",
+    ]
+  `);
+});
+
+it('denies a forbidden handoff into the DLQ', async () => {
+  expect(story.transfer.result).toMatchObject({ status: 'denied', code: 'scope.escalation' });
+  expect(decisions(story.transfer)).toEqual(['intake start allow', 'triage handoff deny']);
+  const { queues } = openAws(connection, { clock: systemClock, clients: deployment.clientsOf('operator') });
+  const letters = await queues.receive('denied', {
+    max: 10,
+    waitMs: 5000,
+    leaseMs: 30_000,
+    signal: new AbortController().signal,
+  });
+  expect(letters.map(({ body }) => body)).toEqual([expect.stringContaining(story.transfer.trace.chain)]);
+  expect(await queues.depth('failed')).toMatchObject({ waiting: 0, inFlight: 0 });
+});
+
+it('keeps evidence that names the versions and requests which AWS saw', async () => {
+  const { chain, records, closed } = story.refund.trace;
+  const { KeyCount } = await deployment.clients.s3.send(
+    new ListObjectsV2Command({ Bucket: connection.evidenceBucket, Prefix: `chains/${chain}/` }),
+  );
+  expect([closed, KeyCount]).toEqual([true, records.at(-1)!.sequence + 1]);
+  const handoffs = records.filter(({ kind }) => kind === 'start' || kind === 'handoff');
+  expect(handoffs).toHaveLength(3);
+  for (const { by, envelope, aws } of handoffs) {
+    const object = {
+      resource: `arn:aws:s3:::${connection.contentBucket}/${envelope!.key}`,
+      versionId: envelope!.version,
+    };
+    expect(requests).toContainEqual(expect.objectContaining({ ...object, role: by, operation: 'PutObject' }));
+    expect(requests).toContainEqual(expect.objectContaining({ ...object, role: 'gate', requestId: aws.readRequestId }));
+    const send = requests.find(({ messages }) => messages?.some(({ messageId }) => messageId === aws.messageId));
+    expect(send).toMatchObject({ role: by, resource: deployment.account.queueArn(`outbox/${by}`) });
+  }
+});
+
+it('makes only requests that IAM allows to the role that makes them', async () => {
+  const roles = ['action', 'gate', 'intake', 'ledger', 'operator', 'policy', 'reviewer', 'triage'];
+  expect([...new Set(requests.map(({ role }) => role))].sort()).toEqual(roles);
+  expect([...new Set(requests.map(({ service }) => service))].sort()).toEqual(['kms', 's3', 'sns', 'sqs']);
+  // Waiting for a result, an agent is told 403 rather than 404.
+  expect(requests).toContainEqual(expect.objectContaining({ role: 'intake', status: 403 }));
+  expect(await deployment.refusals()).toEqual([]);
+});
