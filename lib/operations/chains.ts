@@ -1,0 +1,129 @@
+import type { Session } from '../agent/session.js';
+import type { ChainState } from '../chain/state.js';
+import { inParallel, lazily } from '../concurrency.js';
+import { RelayError } from '../errors.js';
+import { starterOf } from '../wire/ids.js';
+import type { IndexEntry } from '../wire/keys.js';
+import type { ChainRecord } from '../wire/record.js';
+import { cursorOf, heldChains, indexEntries, namesEveryAgent, type Period } from './chain-index.js';
+import { readChain, readState } from './read-chain.js';
+
+/** `held` is an open chain that waits for a person, so asking for `open` gives both. */
+export const CHAIN_STATUSES = ['open', 'held', 'done', 'denied', 'failed', 'canceled'] as const;
+export type ChainStatus = (typeof CHAIN_STATUSES)[number];
+
+export interface ChainSummary {
+  chain: string;
+  starter: string;
+  startedAt: number;
+  status: ChainStatus;
+  /** The starter, and each agent that has had a run or a permit. */
+  agents: string[];
+}
+
+export interface ChainQuery extends Period {
+  status?: ChainStatus;
+  agent?: string;
+  limit?: number;
+  /** The `next` of the page before. */
+  after?: string;
+}
+
+export interface ChainPage {
+  chains: ChainSummary[];
+  /** Absent on the last page. */
+  next?: string;
+}
+
+const PAGE = 50;
+const READ_AT_ONCE = 32;
+const DELIVERIES_LISTED = 3000;
+
+export function statusOf({ head, work }: ChainState): ChainStatus {
+  return head?.ending?.status ?? ([...work.values()].some(({ type }) => type === 'hold') ? 'held' : 'open');
+}
+
+/** For a seldom-used agent, the chains with a delivery to it: a few requests that rule out thousands of open chains. */
+async function chainsDeliveredTo({ backend }: Session, agent: string): Promise<Set<string> | undefined> {
+  const chains = new Set<string>();
+  let listed = 0;
+  for await (const key of backend.objects.list(`deliveries/${agent}/`)) {
+    if (++listed === DELIVERIES_LISTED) return undefined;
+    chains.add(key.split('/')[2] as string);
+  }
+  return chains;
+}
+
+/** The entries that may match, as far as listings can tell. */
+async function* candidates(session: Session, query: ChainQuery): AsyncGenerator<IndexEntry> {
+  const { status, agent } = query;
+  const held = status === 'held' ? await heldChains(session) : undefined;
+  const delivered = lazily(() => chainsDeliveredTo(session, agent as string));
+  if (held?.size === 0) return;
+  for await (const entry of indexEntries(session, query)) {
+    if (held ? !held.has(entry.chain) : status !== undefined && entry.status !== status) continue;
+    if (agent !== undefined && !entry.agents.includes(agent)) {
+      if (namesEveryAgent(entry)) continue;
+      if (entry.status === 'open' && (await delivered())?.has(entry.chain) === false) continue;
+    }
+    yield entry;
+  }
+}
+
+async function summarize(session: Session, entry: IndexEntry): Promise<ChainSummary> {
+  const { chain, startedAt } = entry;
+  const state = namesEveryAgent(entry) ? undefined : await readState(session, chain);
+  const status = state ? statusOf(state) : (entry.status as ChainStatus);
+  return { chain, starter: starterOf(chain), startedAt, status, agents: state?.head?.agents ?? entry.agents };
+}
+
+async function* inGroups<Item>(items: AsyncIterable<Item>, size: number): AsyncGenerator<Item[]> {
+  let group: Item[] = [];
+  for await (const item of items) {
+    if (group.push(item) < size) continue;
+    yield group;
+    group = [];
+  }
+  yield group;
+}
+
+async function* matchingChains(session: Session, query: ChainQuery): AsyncGenerator<ChainSummary> {
+  const { status, agent, limit = Number.POSITIVE_INFINITY } = query;
+  if (status !== undefined && !CHAIN_STATUSES.includes(status))
+    throw new RelayError('input.invalid', `That is no status. Use one of: ${CHAIN_STATUSES.join(', ')}.`);
+  if (!(limit >= 1)) throw new RelayError('input.invalid', '"limit" must be 1 or more.');
+  let left = limit;
+  const size = agent === undefined ? Math.min(limit, 2 * READ_AT_ONCE) : READ_AT_ONCE;
+  for await (const group of inGroups(candidates(session, query), size)) {
+    for (const summary of await inParallel(group, (entry) => summarize(session, entry))) {
+      const hasStatus = !status || summary.status === status || (status === 'open' && summary.status === 'held');
+      if (!hasStatus || (agent !== undefined && !summary.agents.includes(agent))) continue;
+      yield summary;
+      if (--left < 1) return;
+    }
+  }
+}
+
+/** Newest first. An ended chain costs no request of its own, and an open one on the page costs two. */
+export async function listChains(session: Session, { limit = PAGE, ...query }: ChainQuery = {}): Promise<ChainPage> {
+  const chains: ChainSummary[] = [];
+  // One more than asked for shows whether there is a next page.
+  for await (const summary of matchingChains(session, { ...query, limit: limit >= 1 ? limit + 1 : 0 })) {
+    if (chains.length >= limit) return { chains, next: cursorOf(chains.at(-1) as ChainSummary) };
+    chains.push(summary);
+  }
+  return { chains };
+}
+
+/** Every record of every matching chain, newest chain first, reading several chains at once. No limit by default. */
+export async function* walkChains(
+  session: Session,
+  query: ChainQuery = {},
+): AsyncGenerator<ChainSummary & { records: ChainRecord[] }> {
+  for await (const group of inGroups(matchingChains(session, query), READ_AT_ONCE)) {
+    yield* await inParallel(group, async (summary) => ({
+      ...summary,
+      records: (await readChain(session, summary.chain)).records,
+    }));
+  }
+}

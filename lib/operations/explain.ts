@@ -1,0 +1,124 @@
+import type { Session } from '../agent/session.js';
+import { readTrace } from '../agent/trace.js';
+import { type OpenWork, traceOf } from '../chain/trace.js';
+import { inParallel } from '../concurrency.js';
+import { RelayError } from '../errors.js';
+import { CHAIN_PATTERN, chainOf, starterOf, WORK_PATTERN, workId } from '../wire/ids.js';
+import type { ChainRecord, Reason } from '../wire/record.js';
+import type { Work } from '../wire/state.js';
+import { type ChainStatus, statusOf } from './chains.js';
+import { type ReadChain, readChain } from './read-chain.js';
+import { causeOf, type Wait, waitForGate } from './waits.js';
+
+export interface ExplainedDecision
+  extends Reason,
+    Pick<ChainRecord, 'index' | 'at' | 'kind' | 'by' | 'decision' | 'policy' | 'passages' | 'hold'> {
+  run?: string;
+}
+
+export interface Explanation {
+  id: string;
+  chain: string;
+  /** Of the whole chain. */
+  status: ChainStatus;
+  /** Of what was asked about. */
+  verdict: 'allowed' | 'retried' | 'waiting' | 'unknown' | ChainStatus;
+  /** Oldest first. For a chain: each denial or failure that stands, and its end. */
+  decisions: ExplainedDecision[];
+  /** What it waits for now, oldest first, down through any delegations. */
+  waits: Wait[];
+  /** How many more there are. */
+  moreWaits: number;
+}
+
+const WAITS_SHOWN = 20;
+const VERDICTS = {
+  allow: 'allowed',
+  deny: 'denied',
+  hold: 'held',
+  retry: 'retried',
+  fail: 'failed',
+  unknown: 'unknown',
+  note: 'allowed',
+} as const;
+
+function toDecision(record: ChainRecord): ExplainedDecision {
+  const { index, at, kind, by, decision, policy, passages, hold, turn, reason } = record;
+  return { index, at, run: turn?.id, kind, by, decision, ...reason, policy, passages, hold };
+}
+
+function decisionsOnChain({ records, state }: ReadChain): ChainRecord[] {
+  const decided = records.filter(({ decision }) => decision !== 'note');
+  const standing = new Set(new Map(decided.map((record) => [record.turn?.id, record])).values());
+  const end = state.head?.ending && records.findLast(({ effects }) => effects.some(({ type }) => type === 'index'));
+  return decided.filter(
+    (record) => record === end || (standing.has(record) && ['deny', 'fail', 'unknown'].includes(record.decision)),
+  );
+}
+
+/** A cancel or a deadline ends work without naming it, so what removed it from the state counts too. */
+function decisionsOnWork({ records }: ReadChain, id: string): ChainRecord[] {
+  return records.filter(
+    ({ turn, hold, changes, decision, kind }) =>
+      (decision !== 'note' || kind === 'late') && (turn?.id === id || hold?.id === id || changes.work?.[id] === null),
+  );
+}
+
+/** The work at the bottom of what `id` waits for. A held run is no longer open itself: its hold is. */
+function openBelow({ chain, records, state }: ReadChain, id: string): OpenWork[] {
+  const open = new Map(traceOf(chain, records).open.map((work) => [work.id, work]));
+  const below = (work: OpenWork): OpenWork[] =>
+    work.type === 'delegation' && work.waitingFor?.length
+      ? work.waitingFor.flatMap((child) => below(open.get(child) as OpenWork))
+      : [work];
+  const holdsIt = (work: Work | undefined): boolean => work?.type === 'hold' && work.turn.id === id;
+  const tops = [...open.values()].filter((work) => id === chain || work.id === id || holdsIt(state.work.get(work.id)));
+  return [...new Set(tops.flatMap(below))].sort((a, b) => a.since - b.since);
+}
+
+function verdictOnWork(
+  id: string,
+  decisions: readonly ChainRecord[],
+  open: readonly OpenWork[],
+): Explanation['verdict'] {
+  if (open.some(({ type }) => type === 'unknown')) return 'unknown';
+  if (open.length > 0) return open.every(({ type }) => type === 'hold') ? 'held' : 'waiting';
+  const last = decisions.findLast(({ decision }) => decision !== 'note');
+  if (last) return last.kind === 'cancel' || last.kind === 'erase' ? 'canceled' : VERDICTS[last.decision];
+  throw new RelayError(
+    'chain.unknown',
+    `The chain has no run or hold ${id}. Run "sealed-handoff trace ${chainOf(id)}" to see those that it has.`,
+  );
+}
+
+async function explainUnseenStart(session: Session, id: string, chain: string): Promise<Explanation> {
+  // This throws unless the start is stored.
+  await readTrace(session, chain);
+  const [start, owner] = [workId(chain, 0), starterOf(chain)];
+  const wait: Wait = { id: start, type: 'run', owner, ...(await waitForGate(session, start, owner)) };
+  return { id, chain, status: 'open', verdict: 'waiting', decisions: [], waits: [wait], moreWaits: 0 };
+}
+
+/** Why a run, a hold or a chain was allowed or denied, or what it waits for. From the evidence, with no content. */
+export async function explain(session: Session, id: string): Promise<Explanation> {
+  const chain = WORK_PATTERN.test(id) ? chainOf(id) : id;
+  if (!CHAIN_PATTERN.test(chain)) {
+    throw new RelayError(
+      'input.invalid',
+      'That is not the id of a run, a hold or a chain. Take one from "sealed-handoff chains" or "sealed-handoff dlq".',
+    );
+  }
+  const read = await readChain(session, chain);
+  if (!read.state.head) return explainUnseenStart(session, id, chain);
+
+  const status = statusOf(read.state);
+  const open = openBelow(read, id);
+  const decisions = id === chain ? decisionsOnChain(read) : decisionsOnWork(read, id);
+  const verdict = id === chain ? status : verdictOnWork(id, decisions, open);
+  const waits = await inParallel(open.slice(0, WAITS_SHOWN), async (work) => ({
+    ...work,
+    ...(await causeOf(session, work, read.state.work.get(work.id) as Work)),
+  }));
+  const moreWaits = open.length - waits.length;
+  return { id, chain, status, verdict, decisions: decisions.map(toDecision), waits, moreWaits };
+}

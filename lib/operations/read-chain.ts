@@ -1,0 +1,27 @@
+import type { Session } from '../agent/session.js';
+import { emptyTip } from '../chain/log.js';
+import type { ChainState } from '../chain/state.js';
+import type { ChainRecord } from '../wire/record.js';
+
+export interface ReadChain {
+  chain: string;
+  state: ChainState;
+  /** Each with its signature checked. None, where the gate has yet to see the start. */
+  records: ChainRecord[];
+}
+
+/** A listing and at most two reads, however long the chain is. */
+export async function readState(session: Session, chain: string): Promise<ChainState> {
+  return (await (await session.log()).latest(emptyTip(chain))).state;
+}
+
+export async function readChain(session: Session, chain: string): Promise<ReadChain> {
+  const log = await session.log();
+  const tip = await log.latest(emptyTip(chain));
+  return { chain, state: tip.state, records: await log.records(tip) };
+}
+
+/** The decision on a run that stands now. A redrive or a vote replaces the one before it. */
+export function standingDecision(records: readonly ChainRecord[], run: string): ChainRecord | undefined {
+  return records.findLast(({ turn, decision }) => turn?.id === run && decision !== 'note');
+}

@@ -1,0 +1,118 @@
+import type { Session } from '../agent/session.js';
+import type { Depth } from '../backends/ports.js';
+import { type ChainState, turnOf } from '../chain/state.js';
+import { inParallel } from '../concurrency.js';
+import { quietRuns } from '../gate/heartbeat.js';
+import { type Policy, sendersOf } from '../policy/policy.js';
+import { type IndexEntry, inboxOf, outboxOf, type QueueName } from '../wire/keys.js';
+import type { Work } from '../wire/state.js';
+import { indexEntries, namesEveryAgent } from './chain-index.js';
+import { type ChainStatus, statusOf } from './chains.js';
+import { DLQS } from './letter.js';
+import { readState } from './read-chain.js';
+
+export interface QueueStatus extends Depth {
+  queue: QueueName;
+  /**
+   * Where `oldestAt` is from. SQS tells a message's age only to its receiver, so on AWS an inbox has the time of its
+   * oldest unanswered run, from the evidence, and other queues have none.
+   */
+  oldestFrom?: 'queue' | 'evidence';
+}
+
+export interface WaitingWork {
+  id: string;
+  agent: string;
+  since: number;
+  dueAt?: number;
+  action?: string;
+  approvers?: string[];
+}
+
+export interface Status {
+  relay: string;
+  at: number;
+  /** No dead letter, stalled run or unknown write. */
+  healthy: boolean;
+  /** Here `open` leaves out `held`. */
+  chains: Record<ChainStatus, number>;
+  queues: QueueStatus[];
+  deadLetters: number;
+  /** These three are oldest first. */
+  holds: WaitingWork[];
+  stalled: WaitingWork[];
+  unknownWrites: WaitingWork[];
+  /** Older `done` chains with a write, which were not searched for an unknown one. `all` searches them. */
+  unsearched: number;
+}
+
+export interface StatusOptions {
+  all?: boolean;
+  onProgress?(read: number, total: number): void;
+}
+
+/** A `done` chain has an unknown write only if a deadline cut off the branch that waited for it, which is rare. */
+const DONE_CHAINS_SEARCHED = 100;
+
+export function queuesIn(policy: Policy): QueueName[] {
+  return [...Object.keys(policy.agents).map(inboxOf), ...sendersOf(policy).map(outboxOf), 'timers', ...DLQS];
+}
+
+function oldestFirst(work: readonly Work[]): WaitingWork[] {
+  return work
+    .map((open) => ({
+      ...{ id: open.id, agent: turnOf(open).agent, since: open.since, dueAt: open.dueAt },
+      action: open.type === 'permit' ? open.action : undefined,
+      approvers: open.type === 'hold' ? Object.keys(open.requests) : undefined,
+    }))
+    .sort((a, b) => a.since - b.since);
+}
+
+async function measure(session: Session, queue: QueueName, work: readonly Work[]): Promise<QueueStatus> {
+  const { oldestAt, ...depth } = await session.backend.queues.depth(queue);
+  if (depth.waiting + depth.inFlight === 0) return { queue, ...depth };
+  if (oldestAt !== undefined) return { queue, ...depth, oldestAt, oldestFrom: 'queue' };
+  const [oldest] = oldestFirst(
+    work.filter(
+      (open) => (open.type === 'run' || (open.type === 'permit' && !open.unknown)) && inboxOf(open.agent) === queue,
+    ),
+  );
+  return { queue, ...depth, ...(oldest && { oldestAt: oldest.since, oldestFrom: 'evidence' }) };
+}
+
+/** It receives no message, so it is safe to call often. Each open chain costs two requests. */
+export async function readStatus(session: Session, { all, onProgress }: StatusOptions = {}): Promise<Status> {
+  const { policy, clock } = session;
+  const performers = Object.values(policy.actions).map(({ performedBy }) => performedBy);
+  const chains = { open: 0, held: 0, done: 0, denied: 0, failed: 0, canceled: 0 };
+  const searched: IndexEntry[] = [];
+  let doneWithWrite = 0;
+  for await (const entry of indexEntries(session)) {
+    const mayHaveWork = !namesEveryAgent(entry) || entry.agents.some((agent) => performers.includes(agent));
+    if (all || (mayHaveWork && (entry.status !== 'done' || ++doneWithWrite <= DONE_CHAINS_SEARCHED)))
+      searched.push(entry);
+    else chains[entry.status as ChainStatus]++;
+  }
+
+  let read = 0;
+  const states: ChainState[] = await inParallel(searched, async ({ chain }) => {
+    const state = await readState(session, chain);
+    chains[statusOf(state)]++;
+    onProgress?.(++read, searched.length);
+    return state;
+  });
+  const at = clock.now();
+  const work = states.flatMap((state) => [...state.work.values()]);
+  const queues = await inParallel(queuesIn(policy), (queue) => measure(session, queue, work));
+  const deadLetters = queues
+    .filter(({ queue }) => DLQS.some((dlq) => dlq === queue))
+    .reduce((sum, { waiting, inFlight }) => sum + waiting + inFlight, 0);
+  const isUnknown = (open: Work): boolean => open.type === 'permit' && open.unknown === true;
+  const stalled = oldestFirst(states.flatMap((state) => quietRuns(state, at)).filter((open) => !isUnknown(open)));
+  const unknownWrites = oldestFirst(work.filter(isUnknown));
+  return {
+    ...{ relay: policy.name, at, healthy: deadLetters + stalled.length + unknownWrites.length === 0 },
+    ...{ chains, queues, deadLetters, holds: oldestFirst(work.filter(({ type }) => type === 'hold')) },
+    ...{ stalled, unknownWrites, unsearched: Math.max(0, doneWithWrite - DONE_CHAINS_SEARCHED) },
+  };
+}

@@ -1,0 +1,80 @@
+import type { Session } from '../agent/session.js';
+import type { OpenWork } from '../chain/trace.js';
+import { inboxOf, keys, outboxOf, type QueueName } from '../wire/keys.js';
+import type { Work } from '../wire/state.js';
+
+/** What a piece of open work waits for, and what would move it on. */
+export interface Wait extends Omit<OpenWork, 'since'> {
+  /** Absent for a start that the gate has yet to see. */
+  since?: number;
+  on: 'worker' | 'gate' | 'backoff' | 'performer' | 'approver' | 'operator';
+  message: string;
+  remedy: string;
+}
+
+type Cause = Pick<Wait, 'on' | 'message' | 'remedy'>;
+
+/** Whose turn it is shows in the queue that should hold the work's pointer. */
+async function inQueue({ backend }: Session, queue: QueueName, id: string, remedy: string): Promise<[string, string]> {
+  const [{ waiting, inFlight }, failed] = await Promise.all([
+    backend.queues.depth(queue),
+    backend.queues.depth('failed'),
+  ]);
+  const redrive = `Run "sealed-handoff redrive ${id}"`;
+  const dead = failed.waiting + failed.inFlight > 0;
+  if (waiting + inFlight === 0)
+    return [
+      `${queue} is empty${dead ? ', and the failed DLQ is not' : ''}`,
+      `${redrive}${dead ? ' once the fault is fixed' : ''}.`,
+    ];
+  return [
+    `${queue} has ${waiting} waiting and ${inFlight} in flight`,
+    dead ? `${remedy} It may also be in the failed DLQ: see "sealed-handoff dlq".` : remedy,
+  ];
+}
+
+export async function waitForGate(session: Session, id: string, agent: string): Promise<Cause> {
+  const advice =
+    session.backend.kind === 'aws'
+      ? 'Look in the gate\'s logs, and run "sealed-handoff doctor".'
+      : "Start a worker: on the embedded store, the gate runs in the workers' processes.";
+  const [queue, remedy] = await inQueue(session, outboxOf(agent), id, advice);
+  return {
+    on: 'gate',
+    message: `${agent} has stored its envelope, and the gate has yet to decide it; ${queue}`,
+    remedy,
+  };
+}
+
+export async function causeOf(session: Session, { id, owner, waitingFor = [] }: OpenWork, work: Work): Promise<Cause> {
+  const { backend, clock } = session;
+  if (work.type === 'delegation') {
+    const message = `${owner} has all its results, and the gate has yet to resume it`;
+    return { on: 'gate', message, remedy: `Run "sealed-handoff redrive ${id}".` };
+  }
+  if (work.type === 'hold') {
+    const votes = work.votes.length > 0 ? `; ${work.votes.join(' and ')} approved` : '';
+    const message = `the outcome of ${owner} waits for ${waitingFor.join(', ')}${votes}`;
+    return { on: 'approver', message, remedy: `Run "sealed-handoff approve ${id}", or reject it.` };
+  }
+  if (work.type === 'permit' && work.unknown) {
+    const remedy = `Look in the system that ${owner} writes to, then run "sealed-handoff resolve ${id}".`;
+    return { on: 'operator', message: `${work.action} may or may not have taken effect`, remedy };
+  }
+  if (work.wakeAt !== undefined && work.wakeAt > clock.now()) {
+    const message = `attempt ${work.attempt} of ${owner} starts at ${new Date(work.wakeAt).toISOString()}, after a back-off`;
+    return { on: 'backoff', message, remedy: `Look in the logs of ${owner} for the error of the attempt before.` };
+  }
+  if (await backend.objects.get(keys.outcome(owner, id))) return waitForGate(session, id, owner);
+  if (work.type === 'permit' && (await backend.objects.get(keys.claim(owner, id)))) {
+    const remedy = `Look in the logs of ${owner}. With no outcome by its deadline, the write becomes unknown.`;
+    return {
+      on: 'performer',
+      message: `${owner} has claimed the permit for ${work.action}, and has not reported`,
+      remedy,
+    };
+  }
+  const advice = `See that a worker of ${owner} is running, and look in its logs.`;
+  const [queue, remedy] = await inQueue(session, inboxOf(owner), id, advice);
+  return { on: 'worker', message: `no worker of ${owner} has answered; ${queue}`, remedy };
+}
