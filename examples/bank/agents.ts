@@ -1,0 +1,65 @@
+import type { Relay } from 'sealed-handoff';
+import type config from './relay.config.js';
+
+export type Bank = Relay<NonNullable<typeof config.types>>;
+
+/** One connection for everyone, or one for each name, as on AWS, where each has a role of its own. */
+export type Connections = Bank | ((name: string) => Bank);
+
+export function connectionOf(connections: Connections, name: string): Bank {
+  return typeof connections === 'function' ? connections(name) : connections;
+}
+
+/** What the ledger has posted, by idempotency key. */
+export type Credits = Map<string, { account: string; cents: number }>;
+
+function triage(relay: Bank): void {
+  relay.agent('triage').work((run) => {
+    const { complaint } = run.context;
+    const account = /\bA\d+\b/.exec(complaint)?.[0];
+    const dollars = /\$(\d[\d,]*(?:\.\d\d)?)/.exec(complaint)?.[1];
+    if (!account || !dollars) return run.fail('complaint.unclear', 'Name the account and the amount.');
+    const context = { account, cents: Math.round(Number(dollars.replaceAll(',', '')) * 100), churn: 'medium' };
+
+    // As gullible as a model can be: it asks for whatever the customer does.
+    if (/\bwire\b/i.test(complaint)) return run.handoff('policy', { context, can: ['funds.transfer'] });
+    // A staged fault, to show a retry.
+    if (run.attempt === 1) throw new Error('The account service timed out.');
+
+    return run.handoff('policy', {
+      task: 'Is the fee reversible?',
+      context,
+      history: [{ kind: 'reasoning', content: 'The customer disputes a fee.' }],
+      constraints: [{ id: 'cap', text: 'Credit at most $40', action: 'fee-reversal', rule: 'params.cents <= 4000' }],
+    });
+  });
+}
+
+function policy(relay: Bank): void {
+  // It passes on all it has. The relay withholds `churn`, which the action agent may not see.
+  relay.agent('policy').work((run) => run.handoff('action', { task: 'Reverse the fee', context: run.context }));
+}
+
+function action(relay: Bank): void {
+  relay.agent('action').work((run) => {
+    const { account, cents } = run.context;
+    const reversal = run.results?.[0];
+    if (!reversal) return run.act('fee-reversal', { target: account, params: { cents } });
+    return reversal.status === 'done' ? run.done({ reply: 'The fee is reversed.' }) : run.fail(reversal.code);
+  });
+}
+
+function ledger(relay: Bank, credits: Credits): void {
+  relay.agent('ledger').perform('fee-reversal', ({ idempotencyKey, target, params }) => {
+    credits.set(idempotencyKey, { account: target, cents: params.cents });
+  });
+}
+
+export function startAgents(connections: Connections): Credits {
+  const credits: Credits = new Map();
+  triage(connectionOf(connections, 'triage'));
+  policy(connectionOf(connections, 'policy'));
+  action(connectionOf(connections, 'action'));
+  ledger(connectionOf(connections, 'ledger'), credits);
+  return credits;
+}
