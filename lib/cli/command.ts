@@ -9,7 +9,9 @@ export interface Invocation<Options = Record<string, never>> extends Context {
 }
 
 /** What a command's module exports as `run`. Resolving with nothing is success. */
-export type Run<Options = Record<string, never>> = (invocation: Invocation<Options>) => Promise<number | undefined>;
+export type Run<Options = Record<string, never>> = (
+  invocation: Invocation<Options>,
+) => Promise<number | undefined> | Promise<void>;
 
 /** What `--help` needs of a command. The command's own code is loaded only when it runs. */
 export interface CommandSpec {
@@ -18,6 +20,8 @@ export interface CommandSpec {
   summary: string;
   /** Shown under the options. */
   details?: string;
+  /** It reads no config and no store of the user's, so it takes neither `--config` nor `--local`. */
+  standalone?: boolean;
   options?: readonly {
     flags: string;
     description: string;

@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf } from '../errors.js';
 import { type CommandSpec, EXIT } from './command.js';
 import { type CommonOptions, createContext, type Streams } from './context.js';
+import { ownManifest } from './own-package.js';
 import { GROUPS, PARENTS } from './specs/index.js';
 import { inert, toJson } from './text.js';
 
@@ -50,10 +50,13 @@ function register(program: Command, group: string, spec: CommandSpec): Command {
     const option = new Option(flags, description).default(preset).makeOptionMandatory(required);
     command.addOption(choices ? option.choices(choices) : option);
   }
+  if (!spec.standalone) {
+    command
+      .option('-c, --config <file>', 'the config (default: relay.config.* in this folder)')
+      .option('--local <file>', 'use the embedded store in this file, whatever SEALED_HANDOFF_CONNECTION says');
+  }
   return command
     .description(spec.summary)
-    .option('-c, --config <file>', 'the config (default: relay.config.* in this folder)')
-    .option('--local <file>', 'use the embedded store in this file, whatever SEALED_HANDOFF_CONNECTION says')
     .option('--json', 'answer in JSON')
     .addHelpText('after', `\n${[spec.details, EXIT_CODES].filter(Boolean).join('\n\n')}`);
 }
@@ -61,10 +64,9 @@ function register(program: Command, group: string, spec: CommandSpec): Command {
 /** Runs the command line, and gives its exit code. */
 export async function main(argv: readonly string[], streams: Streams): Promise<number> {
   let exitCode: number = EXIT.ok;
-  const { version } = createRequire(import.meta.url)('sealed-handoff/package.json') as { version: string };
   const program = new Command('sealed-handoff')
     .description('Stores, checks, narrows and records every handoff between AI agents.')
-    .version(version)
+    .version(ownManifest().version)
     .exitOverride()
     .showHelpAfterError('Add --help for usage.')
     .configureOutput({

@@ -1,0 +1,33 @@
+import type { Approver } from '../agent/approver.js';
+import type { Answer } from '../agent/command.js';
+import { RelayError } from '../errors.js';
+import { quoted } from '../policy/problems.js';
+import { OPERATOR } from '../wire/ids.js';
+import type { Invocation } from './command.js';
+import { requestLines } from './views/approval.js';
+
+export interface ApproverOptions {
+  as?: string;
+}
+
+/** Never a guess among several. In a policy that has no approvers, a hold waits for the operator. */
+export async function approverOf({ options, definition, relay }: Invocation<ApproverOptions>): Promise<Approver> {
+  const names = Object.keys((await definition()).policy.approvers);
+  if (options.as === undefined && names.length > 1)
+    throw new RelayError('input.invalid', `Say which approver you are, with --as and one of: ${quoted(names)}.`);
+  return (await relay()).approver(options.as ?? names[0] ?? OPERATOR);
+}
+
+/** Casts a vote, and shows what it was cast on. The gate answers for a hold that is no longer listed. */
+export async function vote(
+  invocation: Invocation<ApproverOptions>,
+  cast: (approver: Approver, hold: string) => Promise<Answer>,
+  describe: (answer: Answer) => string,
+): Promise<Answer> {
+  const [hold = ''] = invocation.args;
+  const approver = await approverOf(invocation);
+  const request = (await approver.pending()).find(({ id }) => id === hold);
+  const answer = await cast(approver, hold);
+  invocation.show({ ...answer, request }, () => [...(request ? [...requestLines(request), ''] : []), describe(answer)]);
+  return answer;
+}

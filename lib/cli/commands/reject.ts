@@ -1,0 +1,13 @@
+import { RelayError } from '../../errors.js';
+import { type ApproverOptions, vote } from '../approver.js';
+import type { Run } from '../command.js';
+
+export const run: Run<ApproverOptions & { reason: string }> = async (invocation) => {
+  const { reason } = invocation.options;
+  if (reason.trim() === '') throw new RelayError('input.invalid', '--reason is empty. Tell the agent why.');
+  await vote(
+    invocation,
+    (approver, hold) => approver.reject(hold, reason),
+    ({ decision, message }) => `${decision === 'note' ? 'Nothing changed' : 'Denied'}: ${message}.`,
+  );
+};

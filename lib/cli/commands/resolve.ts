@@ -1,0 +1,23 @@
+import { RelayError } from '../../errors.js';
+import type { Run } from '../command.js';
+
+interface Options {
+  outcome: 'done' | 'failed';
+  value?: string;
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new RelayError('input.invalid', `--value is not JSON. Quote it for your shell, as in '{"id":"r-1"}'.`);
+  }
+}
+
+export const run: Run<Options> = async ({ args: [id = ''], options: { outcome, value }, relay, show }) => {
+  if (value !== undefined && outcome === 'failed')
+    throw new RelayError('input.invalid', 'A write that had no effect has no result. Leave out --value.');
+  const settled = value === undefined ? { status: outcome } : { status: outcome, value: parsed(value) };
+  const answer = await (await relay()).resolve(id, settled);
+  show(answer, () => [`${answer.message}.`]);
+};

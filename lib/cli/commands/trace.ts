@@ -1,0 +1,10 @@
+import { checkedChain } from '../../agent/command.js';
+import { chainOf, WORK_PATTERN } from '../../wire/ids.js';
+import type { Run } from '../command.js';
+import { traceLines } from '../views/trace.js';
+
+export const run: Run<{ all?: boolean }> = async ({ args: [id = ''], options, relay, show }) => {
+  const chain = checkedChain(WORK_PATTERN.test(id) ? chainOf(id) : id);
+  const trace = await (await relay()).trace(chain);
+  show(trace, () => traceLines(trace, options));
+};

@@ -1,0 +1,56 @@
+import type { ApprovalRequest, Need } from '../../wire/delivery.js';
+import { escaped, toJson } from '../text.js';
+import { timestamp, WIDTH } from './layout.js';
+
+const LABEL_WIDTH = 14;
+
+/** Whole, quoted, and with nothing invisible: "A100" with a zero-width space in it is another target. */
+function exactly(value: unknown): string[] {
+  const line = toJson(value);
+  return (line.length <= WIDTH - LABEL_WIDTH ? line : toJson(value, 2))
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, escaped)
+    .split('\n');
+}
+
+function field(label: string, value: unknown): string[] {
+  return value === undefined ? [] : labelled(label, exactly(value));
+}
+
+function labelled(label: string, lines: readonly string[]): string[] {
+  return lines.map((line, index) => `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH) + line);
+}
+
+function callLines(call: ApprovalRequest['calls'][number]): string[] {
+  return [
+    ...('action' in call
+      ? [...labelled('action', [call.action]), ...field('target', call.target), ...field('params', call.params)]
+      : [...labelled('to agent', [call.to]), ...field('task', call.task), ...field('context', call.context)]),
+    ...call.artifacts.flatMap((artifact) => field('artifact', artifact)),
+  ];
+}
+
+function needLine({ reason, by, count }: Need, { confidence, agreement }: ApprovalRequest): string {
+  const why = {
+    approval: 'the policy asks for approval',
+    confidence: `the agent's confidence is ${confidence ?? 'not stated'}`,
+    agreement: `the agreement of repeated decisions is ${agreement ?? 'not stated'}`,
+    case: 'another chain of this case has touched the target',
+  }[reason];
+  return `${by.length > 1 ? `${count} of ` : ''}${by.join(', ')}, because ${why}`;
+}
+
+/** Exactly what will be done, for whom, and the path that led there. */
+export function requestLines(request: ApprovalRequest): string[] {
+  const { id, calls, principal, caseId, facts, path, constraints, needs, heldAt, expiresAt } = request;
+  return [
+    `Hold ${id}`,
+    ...calls.flatMap(callLines),
+    ...(principal === undefined ? labelled('for', ['no principal was named']) : field('for', principal)),
+    ...field('case', caseId),
+    ...(Object.keys(facts).length > 0 ? field('facts', facts) : []),
+    ...labelled('path', [path.join(' → ')]),
+    ...constraints.flatMap(({ id, text, setBy }) => labelled('constraint', [`${id} (${setBy}): ${exactly(text)}`])),
+    ...needs.flatMap((need) => labelled('needs', [needLine(need, request)])),
+    ...labelled('held', [`from ${timestamp(heldAt)} until ${timestamp(expiresAt)}`]),
+  ];
+}
