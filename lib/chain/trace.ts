@@ -10,6 +10,10 @@ export interface Corroboration {
   eventId?: string;
   /** The role's ARN. */
   caller?: string;
+  /** The send of the pointer, where CloudTrail shows its message id. */
+  sendEventId?: string;
+  /** Unless it is confirmed: which of its writes, or the gate's read, CloudTrail has not shown. */
+  unseen?: ('envelope' | 'read' | 'delivery' | 'record')[];
 }
 
 /** A record without the gate's own bookkeeping. */
@@ -48,7 +52,24 @@ export interface Trace {
   findings?: { kind: string; message: string; eventId: string }[];
 }
 
-export function traceOf(chain: string, records: readonly ChainRecord[]): Trace {
+function shown(record: ChainRecord): TraceRecord {
+  const {
+    v: _v,
+    relay: _relay,
+    chain: _chain,
+    changes: _changes,
+    effects: _effects,
+    checkpoint: _last,
+    ...rest
+  } = record;
+  return rest;
+}
+
+export function traceOf(
+  chain: string,
+  records: readonly ChainRecord[],
+  trail?: { corroborate(record: ChainRecord): Corroboration; findings: Trace['findings'] },
+): Trace {
   const state = records.reduce((folded, { changes }) => fold(folded, changes), NO_STATE);
   const open = [...state.work.values()];
   const slotsOf = (work: Work): string[] =>
@@ -70,20 +91,11 @@ export function traceOf(chain: string, records: readonly ChainRecord[]): Trace {
     ...(ending?.code === undefined ? {} : { code: ending.code, message: ending.message ?? '' }),
     closed: isClosed(state),
     erased: state.head?.erased === true,
-    records: records.map(
-      ({
-        v: _v,
-        relay: _relay,
-        chain: _chain,
-        changes: _changes,
-        effects: _effects,
-        checkpoint: _checkpoint,
-        ...shown
-      }) => shown,
-    ),
+    records: records.map((record) => ({ ...shown(record), ...(trail && { cloudtrail: trail.corroborate(record) }) })),
     open: JSON.parse(JSON.stringify(open.map(describe))),
     notices: records.flatMap(({ effects }) =>
       effects.flatMap((effect) => (effect.type === 'notice' ? [effect.notice] : [])),
     ),
+    ...(trail && { findings: trail.findings }),
   };
 }
