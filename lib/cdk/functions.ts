@@ -14,13 +14,9 @@ type BundleName = 'gate' | 'correlator';
 /** This file is lib/cdk/functions.ts in a checkout, and dist/lib/cdk/functions.js once built. */
 const BUNDLES = new URL(import.meta.url.endsWith('.ts') ? '../../dist/lambdas/' : '../../lambdas/', import.meta.url);
 
-export function bundlePath(name: BundleName): string {
-  return fileURLToPath(new URL(`${name}/index.mjs`, BUNDLES));
-}
-
 /** The prebuilt bundle with the policy beside it, so that the two are always deployed together. */
 function codeWithPolicy(scope: Construct, name: BundleName, policy: Policy): Code {
-  const bundle = bundlePath(name);
+  const bundle = fileURLToPath(new URL(`${name}/index.mjs`, BUNDLES));
   if (!existsSync(bundle)) refuse(scope, `${bundle} is missing. Run \`npm run build\` in sealed-handoff.`);
   const stage = Stage.of(scope) ?? refuse(scope, 'a relay must be part of a CDK app.');
   const folder = join(stage.assetOutdir, `sealed-handoff-${name}-${policy.digest.slice(-16)}`);

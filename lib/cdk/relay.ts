@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { CfnOutput, Duration, Names, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
 import type { Alarm, Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import { type IRole, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
@@ -18,7 +17,7 @@ import { BoundRoles } from './access/bound-roles.js';
 import type { Places } from './access/grants.js';
 import { Members } from './access/members.js';
 import { type AgentBindOptions, type Bindable, feed, handOver, roleOf } from './binding.js';
-import { bundlePath, RelayFunction } from './functions.js';
+import { RelayFunction } from './functions.js';
 import { Keys } from './keys.js';
 import { Monitoring } from './monitoring.js';
 import type { ExistingTrail, RelayProps } from './props.js';
@@ -115,7 +114,7 @@ export class Relay<Config extends RelayConfig = RelayConfig> extends Construct {
       memorySize: props.gate?.memorySize ?? GATE.memorySize,
       timeout: props.gate?.timeout ?? GATE.timeout,
     }).function;
-    if (logs && correlatorRole && existsSync(bundlePath('correlator'))) {
+    if (logs && correlatorRole) {
       const correlator = { ...shared, ...CORRELATOR, role: correlatorRole };
       this.correlator = new RelayFunction(this, 'Correlator', { ...correlator, bundle: 'correlator' }).function;
       onLogFile(this, logs, this.correlator);

@@ -32,9 +32,9 @@ const expiry = (resources: any) =>
 
 describe('state', () => {
   it('keeps the logical ids and names of stateful resources, since a change would replace them', () => {
-    const stateful = declared(standard.templates, /::(Bucket|Key|Queue|Topic|Trail|LogGroup)$/)
-      .filter(([id]) => !id.includes('Correlator'))
-      .map(([id, { Properties }]) => [id, Properties?.QueueName ?? []].flat().join(' '));
+    const stateful = declared(standard.templates, /::(Bucket|Key|Queue|Topic|Trail|LogGroup)$/).map(
+      ([id, { Properties }]) => [id, Properties?.QueueName ?? []].flat().join(' '),
+    );
     expect([standard.relay.roleTag, ...stateful]).toMatchInlineSnapshot(`
       [
         "sealed-handoff-desk-9e5a3cee-name",
@@ -59,6 +59,7 @@ describe('state', () => {
         "RelayTrailLogsDBFA5704",
         "RelayTrail43A433F1",
         "RelayGateLogsE291CBB4",
+        "RelayCorrelatorLogs821FB413",
       ]
     `);
   });
@@ -191,7 +192,7 @@ describe('the trail', () => {
     expect(ofType(standard.resources, 'SQS::Queue').filter(({ arn }) => !isSelected(arn))).toEqual([]);
   });
 
-  it.runIf(standard.relay.correlator)('hands each log file to the correlator', () => {
+  it('hands each log file to the correlator', () => {
     const { EventPattern, Targets } = find(standard.resources, 'Events::Rule').properties;
     const bucket = find(standard.resources, 'S3::Bucket', 'TrailLogs');
     expect(bucket.properties.NotificationConfiguration.EventBridgeConfiguration.EventBridgeEnabled).toBe(true);
