@@ -2,28 +2,32 @@
 
 runs() { "$@" >/dev/null 2>&1; }
 
-# Each program gets an environment of its own, so that one's Python packages never hold back another's.
 from_conda_forge() {
-  local program=$1 prefix=$PWD/.tools/$1
-  shift
-  runs "$program" --help && return
-  if ! runs "$prefix/bin/$program" --help; then
-    rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
-  fi
-  mkdir -p .tools/bin
-  ln -sf "$prefix/bin/$program" .tools/bin/
+  local prefix=$PWD/.tools/python
+  rm -rf .tools/python .tools/bin
+  # moto's CloudFormation imports the Docker client, although no test starts a container.
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    python=3.12 'moto>=5.1.22' 'cfn-lint>=1.47' docker-py
+  mkdir .tools/bin
+  ln -s "$prefix/bin/moto_server" .tools/bin/
+  # conda-forge's own launcher imports a module that cfn-lint 1.x does not have.
+  printf '#!/bin/sh\nexec "%s" -c "from cfnlint.runner import main; main()" "$@"\n' "$prefix/bin/python" \
+    >.tools/bin/cfn-lint
+  chmod +x .tools/bin/cfn-lint
+  hash -r
+  moto_server --help >/dev/null
+  cfn-lint --version
 }
 
 from_debian() {
-  runs "$1" --version && return
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$1"
 }
 
 export PATH="$PWD/.tools/bin:$PATH"
-# moto's CloudFormation reads templates with cfn-lint and PyYAML.
-from_conda_forge moto_server python=3.12 'moto>=5.1.22' cfn-lint docker-py
-from_conda_forge cfn-lint python=3.12 cfn-lint
-from_debian git
-from_debian chromium
+if ! runs moto_server --help || ! runs cfn-lint --version; then
+  from_conda_forge
+fi
+for program in git chromium; do
+  if ! runs "$program" --version; then from_debian "$program"; fi
+done
