@@ -1,4 +1,5 @@
 export const WIDTH = 100;
+const GAP = 2;
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -47,5 +48,5 @@ export function hanging(head: string, facts: readonly string[], indent: number):
   const pieces = facts.flatMap((fact) => fill(fact.split(' '), ' ', width));
   const lines = fill(pieces, ' · ', width).map((line) => ' '.repeat(indent) + line);
   const [first, ...rest] = lines;
-  return first && head.length < indent ? [head + first.slice(head.length), ...rest] : [head.trimEnd(), ...lines];
+  return first && head.length + GAP <= indent ? [head + first.slice(head.length), ...rest] : [head.trimEnd(), ...lines];
 }

@@ -1,7 +1,8 @@
 import type { TraceRecord } from '../../chain/trace.js';
+import type { Withheld } from '../../wire/envelope.js';
 import { GATE, numberOf } from '../../wire/ids.js';
 import type { Passage } from '../../wire/record.js';
-import { counted, listed } from './layout.js';
+import { counted, groupBy, listed } from './layout.js';
 
 // What a record says, in words. None of it names a run, so that alike records read alike and can be folded.
 
@@ -9,8 +10,25 @@ const MOST_NAMES = 12;
 /** Their messages need no code in front. */
 const CALM_CODES = new Set(['done', 'held', 'resumed', 'repeat', 'feedback', 'resent', 'erased']);
 
+function withheldAt([first, ...others]: readonly [Withheld, ...Withheld[]]): string {
+  const reasons = [first, ...others].map(({ reason }) => reason).join(', ');
+  return reasons === first.path ? first.path : `${first.path} (${reasons})`;
+}
+
 export function passageFacts(passage: Passage, all: boolean): string[] {
-  const { action, repeats, fields, withheld, scope, targets, constraints, history, artifacts, grounded, met } = passage;
+  const {
+    action,
+    repeats,
+    fields,
+    withheld = [],
+    scope,
+    targets,
+    constraints,
+    history,
+    artifacts,
+    grounded,
+    met,
+  } = passage;
   const list = (label: string, items?: readonly string[]): string[] =>
     listed(label, items, all ? undefined : MOST_NAMES);
   const recalled = passage.recalled?.entries.length;
@@ -18,10 +36,7 @@ export function passageFacts(passage: Passage, all: boolean): string[] {
     ...(action ? [`${passage.run ? 'permit' : 'asks'} for ${action}`] : []),
     ...(repeats ? [`repeats .${numberOf(repeats)}, so no new write`] : []),
     ...list('passed', fields),
-    ...list(
-      'withheld',
-      withheld?.map(({ path, reason }) => (path === reason ? path : `${path} (${reason})`)),
-    ),
+    ...list('withheld', groupBy(withheld, ({ path }) => path).map(withheldAt)),
     ...(history && history !== 'none' ? [`history ${history}`] : []),
     ...(artifacts?.length ? [counted(artifacts.length, 'artifact')] : []),
     ...(recalled ? [`may recall ${recalled}`] : []),

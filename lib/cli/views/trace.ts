@@ -54,7 +54,7 @@ export function traceLines(trace: Trace, { all = false }: { all?: boolean } = {}
     ...section('Open work', openLines(open, all)),
     ...section(
       'CloudTrail findings',
-      findings.flatMap(({ kind, message, eventId }) => hanging('  !', [`${kind}: ${message}`, `event ${eventId}`], 4)),
+      findings.flatMap(({ kind, message, eventId }) => hanging('  !', [`${kind}: ${message}`, `event ${eventId}`], 5)),
     ),
   ];
 }

@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { sourceOf } from '../../lib/cli/init/source.js';
+import { cli } from '../support/cli.js';
+import { scratchFolder } from '../support/scratch-folder.js';
+
+const read = (folder: string, file: string) => readFileSync(join(folder, file), 'utf8');
+
+describe('init', () => {
+  it.each([
+    ['Café Desk', 'cafe-desk'],
+    ['2027', 'relay-2027'],
+    ['客服', 'my-relay'],
+  ])('names the relay in %s %s', async (given, name) => {
+    const folder = join(scratchFolder(), 'new', given);
+    const { code, stdout } = await cli(['init', folder]);
+
+    expect(code).toBe(0);
+    expect(stdout).toContain('npm start');
+    expect(read(folder, 'relay.config.ts')).toContain(`name: '${name}'`);
+    expect(JSON.parse(read(folder, 'package.json')).name).toBe(name);
+  });
+
+  it("keeps the user's settings as they are, and says what to install", async () => {
+    const files = {
+      'package.json': '\uFEFF{ "dependencies": { "sealed-handoff": "1", "tsx": "4" } }\r\n',
+      'tsconfig.json': '// mine',
+      '.gitignore': 'mine',
+    };
+    const folder = scratchFolder(files);
+    const { kept, next } = (await cli(['init', folder, '--json'])).json();
+
+    expect(kept).toEqual(Object.keys(files));
+    for (const [file, text] of Object.entries(files)) expect(read(folder, file)).toBe(text);
+    const installs = next.filter((step: string) => step.startsWith('npm install')).join('\n');
+    expect(installs).toMatch(/zod@.*\n.*aws-cdk-lib@/);
+    expect(installs).not.toMatch(/tsx@|sealed-handoff@/);
+  });
+
+  it.each(['agents.ts', 'App.ts', 'cdk.json', 'relay.config.yaml'])('writes nothing where %s exists', async (file) => {
+    const folder = scratchFolder({ [file]: 'mine' });
+
+    expect(await cli(['init', folder])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('nothing was written'),
+    });
+    expect([readdirSync(folder), read(folder, file)]).toEqual([[file], 'mine']);
+  });
+
+  it('does not write through a dangling link', async () => {
+    const folder = scratchFolder();
+    symlinkSync(join(folder, 'elsewhere'), join(folder, 'main.ts'));
+
+    expect((await cli(['init', folder])).code).toBe(1);
+    expect(existsSync(join(folder, 'elsewhere'))).toBe(false);
+  });
+
+  it('refuses a file in place of a folder', async () => {
+    const folder = scratchFolder({ notes: 'mine' });
+
+    expect((await cli(['init', join(folder, 'notes')])).code).toBe(2);
+    expect(read(folder, 'notes')).toBe('mine');
+  });
+});
+
+describe("the new project's dependency", () => {
+  it.each([
+    [undefined, '^1.2.3'],
+    ['https://registry.example/sealed-handoff/-/sealed-handoff-1.2.3.tgz', '^1.2.3'],
+    ['file:vendor/relay.tgz', 'file:../vendor/relay.tgz'],
+    ['git+ssh://git@git.example/team/relay.git#abc', 'git+ssh://git@git.example/team/relay.git#abc'],
+    ['git+https://me:secret@git.example/team/relay.git#abc', 'git+https://git.example/team/relay.git#abc'],
+  ])('from %s is %s', (resolved, spec) => {
+    const lock = { packages: { 'node_modules/sealed-handoff': { resolved } } };
+    const folder = scratchFolder({ 'node_modules/.package-lock.json': JSON.stringify(lock) });
+
+    expect(sourceOf(join(folder, 'node_modules/sealed-handoff'), '1.2.3', join(folder, 'new')).spec).toBe(spec);
+  });
+});

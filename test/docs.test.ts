@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, it } from 'vitest';
+import { runProgram } from './support/program.js';
+import { scratchFolder, writeFiles } from './support/scratch-folder.js';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const FENCE = /^ *(`{3,})(\w*).*\n([\s\S]*?)^ *\1 *$/gm;
+
+const read = (page: string) => readFileSync(resolve(ROOT, page), 'utf8');
+const pagesIn = (folder: string, recursive = true) =>
+  readdirSync(join(ROOT, folder), { recursive, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => join(folder, file));
+const pages = [...pagesIn('.', false), ...pagesIn('docs'), ...pagesIn('examples')];
+
+function programsIn(markdown: string) {
+  return [...markdown.matchAll(FENCE)]
+    .filter(([, , language]) => language === 'ts' || language === 'typescript')
+    .map(({ 3: code = '', index }) => ({
+      code,
+      file:
+        /^\s*\/\/ ([\w-][\w./-]*\.ts)\n/.exec(code)?.[1] ?? `line-${markdown.slice(0, index).split('\n').length}.ts`,
+    }));
+}
+
+function linksIn(markdown: string) {
+  const prose = markdown.replace(FENCE, '').replace(/`[^`\n]*`/g, '');
+  return [...prose.matchAll(/\]\(([^)\s]+)|^\[[^\]^]+\]: +(\S+)|\b(?:src|href)="([^"]+)"/gm)]
+    .map((match) => (match[1] ?? match[2] ?? match[3])!)
+    .filter((link) => !/^[a-z]+:/.test(link));
+}
+
+/** As GitHub makes them: a repeated heading gets a number. */
+function anchorsIn(markdown: string) {
+  const slugs = [...markdown.replace(FENCE, '').matchAll(/^#+ +(.*)$/gm)].map(([, heading]) =>
+    heading!
+      .replace(/\]\([^)]*\)/g, '')
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+  return slugs.map((slug, index) => {
+    const earlier = slugs.slice(0, index).filter((other) => other === slug).length;
+    return earlier > 0 ? `${slug}-${earlier}` : slug;
+  });
+}
+
+function brokenLinks(page: string) {
+  return linksIn(read(page)).filter((link) => {
+    const [path, anchor] = decodeURI(link).split('#');
+    const target = resolve(ROOT, path ? join(dirname(page), path) : page);
+    return !existsSync(target) || (anchor && target.endsWith('.md') && !anchorsIn(read(target)).includes(anchor));
+  });
+}
+
+/** In a project of the page's own, in which 'sealed-handoff' is this checkout's source. */
+async function runPrograms(markdown: string) {
+  const folder = scratchFolder({
+    'package.json': JSON.stringify({ type: 'module' }),
+    'tsconfig.json': JSON.stringify({ extends: join(ROOT, 'tsconfig.json'), include: ['.'] }),
+  });
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  for (const { file, code } of programsIn(markdown)) {
+    writeFiles(folder, { [file]: code });
+    // With CDK_OUTDIR, a CDK app synthesizes when it ends.
+    await runProgram(folder, [process.execPath, '--import', 'tsx', file], { env: { CDK_OUTDIR: 'cdk.out' } });
+  }
+}
+
+describe.each(pages)('%s', (page) => {
+  it('links only to files and headings that exist', () => expect(brokenLinks(page)).toEqual([]));
+
+  if (programsIn(read(page)).length > 0) it('has only programs that run', () => runPrograms(read(page)));
+});
+
+describe('these checks', () => {
+  const block = (code: string) => `\`\`\`ts\n${code}\n\`\`\`\n`;
+
+  it('let a block import a named one, and fail on a block that throws', async () => {
+    const named = block("// first.ts\nexport { RelayError } from 'sealed-handoff';");
+    const failing = block(
+      "import { RelayError } from './first.js';\nthrow new RelayError('input.invalid', 'on ' + 'purpose');",
+    );
+    await expect(runPrograms(named + failing)).rejects.toThrow(/line-5\.ts.*on purpose/s);
+  });
+
+  it('find a missing file and a missing heading', () => {
+    const folder = scratchFolder({ 'a.md': '# The `Gate`\n[a](#the-gate) [b](a.md#gone) [c](gone.md) `[d](code)`' });
+    expect(brokenLinks(join(folder, 'a.md'))).toEqual(['a.md#gone', 'gone.md']);
+  });
+});

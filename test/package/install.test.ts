@@ -1,0 +1,118 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { runProgram } from '../support/program.js';
+import { writeFiles } from '../support/scratch-folder.js';
+
+// What is tested is the last commit, as a stranger would get it. Uncommitted changes play no part.
+
+const TIMEOUT = 15 * 60_000;
+vi.setConfig({ testTimeout: TIMEOUT, hookTimeout: TIMEOUT });
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'sealed-handoff-package-')));
+const [clone, tarball] = [join(scratch, 'clone'), join(scratch, 'sealed-handoff.tgz')];
+const env = {
+  // Without the checkout's own tools, which `npm run` has put there.
+  PATH: process.env
+    .PATH!.split(':')
+    .filter((folder) => !folder.endsWith('node_modules/.bin'))
+    .join(':'),
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  // npx must find each command installed, and never fetch one.
+  npm_config_yes: 'false',
+  CDK_HOME: join(scratch, 'cdk-home'),
+};
+const sh = (folder: string, command: string) => runProgram(folder, ['sh', '-ec', command], { env, timeout: TIMEOUT });
+
+async function install(name: string, spec: string) {
+  const folder = join(scratch, name);
+  mkdirSync(folder);
+  await sh(folder, `npm init --yes; npm pkg set type=commonjs; npm install '${spec}'`);
+  return folder;
+}
+
+async function expectWorkingProject(folder: string, start: string, stack: string) {
+  const output = await sh(folder, start);
+  expect(output).toMatch(/status: 'done'.*Why was \[redacted:card\] declined/s);
+  expect(await sh(folder, /npx sealed-handoff trace \S+/.exec(output)![0])).toContain('context.email (label:contact)');
+  expect(await sh(folder, 'npx sealed-handoff check')).toContain('is valid');
+  await sh(folder, 'npx tsc; npx cdk synth --quiet --no-notices');
+  expect(readFileSync(join(folder, 'cdk.out', `${stack}.template.json`), 'utf8')).toContain('AWS::Lambda::Function');
+}
+
+let packed: string[];
+beforeAll(async () => {
+  await sh(scratch, `git clone --quiet '${ROOT}' clone`);
+  const [{ filename, files }] = JSON.parse(await sh(clone, 'npm ci >&2; npm pack --json'));
+  await sh(clone, `mv '${filename}' '${tarball}'`);
+  packed = files.map(({ path }: any) => path);
+});
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+it('packs every file that package.json names, the gate, and no tests', () => {
+  const { bin, exports } = JSON.parse(readFileSync(join(clone, 'package.json'), 'utf8'));
+  const named = JSON.stringify([bin, exports]).match(/dist\/[^"]+/g)!;
+
+  expect([...named, 'dist/lambdas/gate/index.mjs', 'LICENSE'].filter((file) => !packed.includes(file))).toEqual([]);
+  expect(packed.filter((file) => /^(dist\/)?(test|bench)\//.test(file))).toEqual([]);
+});
+
+describe.each([
+  ['tarball', tarball],
+  ['git', `git+${pathToFileURL(clone)}`],
+])('installed from a %s source', (name, spec) => {
+  let folder: string;
+  beforeAll(async () => {
+    folder = await install(name, spec);
+  });
+
+  it('runs the demo, without the CDK and without leaving a store behind', async () => {
+    expect(await sh(folder, 'npx sealed-handoff demo')).toMatch(/posted 1 credit.*DLQ holds 1 message/s);
+    expect(['node_modules/aws-cdk-lib', '.sealed-handoff'].filter((path) => existsSync(join(folder, path)))).toEqual(
+      [],
+    );
+  });
+
+  it('makes a new project that runs, type-checks and synthesizes', async () => {
+    // Beside the installation, so that the project cannot borrow its packages.
+    await sh(folder, `npx sealed-handoff init ../new-${name}`);
+    await expectWorkingProject(join(scratch, `new-${name}`), 'npm install; npm start', `new-${name}`);
+  });
+});
+
+describe('in a CommonJS project', () => {
+  let folder: string;
+  beforeAll(async () => {
+    folder = await install('classic', tarball);
+  });
+
+  it('loads with require(), and carries a chain', async () => {
+    writeFiles(folder, {
+      'chain.cjs': `
+        const { defineRelay } = require('sealed-handoff');
+        const { testRelay } = require('sealed-handoff/testing');
+        const agents = { a: { purpose: 'Ask', starts: true }, b: { purpose: 'Answer' } };
+        testRelay(defineRelay({ name: 'classic', agents, routes: { a: { b: {} } } })).then(async (test) => {
+          test.script('b', (run) => run.done(42));
+          const chain = await test.relay.agent('a').start('b', { requestId: 'r' });
+          console.log(JSON.stringify(await chain.result()));
+          await test.close();
+        });`,
+    });
+    expect(JSON.parse(await sh(folder, 'node chain.cjs'))).toEqual({ status: 'done', value: 42 });
+  });
+
+  it('adds a project beside the existing package.json, which works after the steps that init names', async () => {
+    const { next } = JSON.parse(await sh(folder, 'npx sealed-handoff init --json'));
+    await expectWorkingProject(
+      folder,
+      next.filter((step: string) => !step.includes('cdk synth')).join('; '),
+      'classic',
+    );
+  });
+});
