@@ -54,14 +54,11 @@ function isBytesSchema(schema: z.core.$ZodTypes): boolean {
 
 function lostIn(schema: z.core.$ZodTypes): (string | undefined)[] {
   const { def } = schema._zod;
-  const checks = [def as CheckDefinition, ...(def.checks ?? []).map((check) => check._zod.def)];
   const coerces = 'coerce' in def && def.coerce;
   return [
     coerces ? `coerces its value, ${CHANGES_VALUES}. Convert it in the agent.` : undefined,
-    ...(isBytesSchema(schema)
-      ? checks.slice(1).map(lostCheck)
-      : [LOST_TYPES[def.type] ?? lostCheck(def as CheckDefinition)]),
-    ...checks.slice(1).map(lostCheck),
+    isBytesSchema(schema) ? undefined : (LOST_TYPES[def.type] ?? lostCheck(def as CheckDefinition)),
+    ...(def.checks ?? []).map((check) => lostCheck(check._zod.def)),
   ];
 }
 
@@ -88,11 +85,17 @@ export function toContract(config: unknown): { contract: Contract; problems: Con
     contract: {},
     problems: [{ path: [], problem }],
   });
-  const isZod = config instanceof z.core.$ZodType;
-  if (!isZod && !isPlainObject(config))
-    return refuse('This is not a contract. Give a Zod 4 schema or a JSON Schema object.');
+  const isZod = (value: unknown): value is z.ZodType => value instanceof z.core.$ZodType;
+  if (!isZod(config)) {
+    if (!isPlainObject(config)) return refuse('This is not a contract. Give a Zod 4 schema or a JSON Schema object.');
+    if (Object.values(config).some(isZod)) return refuse('These are fields, not a contract. Wrap them in z.object().');
+  }
   try {
-    return { contract: JSON.parse(JSON.stringify(isZod ? fromZod(config as z.ZodType, problems) : config)), problems };
+    // `$schema` says how the contract was written, and would give equal contracts different digests.
+    const { $schema: _schema, ...contract } = JSON.parse(
+      JSON.stringify(isZod(config) ? fromZod(config, problems) : config),
+    );
+    return { contract, problems };
   } catch (error) {
     return refuse(`This cannot be written as JSON Schema (${messageOf(error).split('\n')[0]}). Use plain JSON types.`);
   }

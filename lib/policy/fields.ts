@@ -1,10 +1,12 @@
-import ms from 'ms';
 import * as z from 'zod';
 import { contractProblems } from '../disclosure/index.js';
 import { NAME_PATTERN, WORD_PATTERN } from '../wire/ids.js';
+import { isPlainObject, type Path } from '../wire/value.js';
+import type { Duration } from './config.js';
 import { toContract } from './contract.js';
+import { parseDuration } from './duration.js';
 import type { Contract } from './policy.js';
-import { quoted } from './problems.js';
+import { quoted, wording } from './problems.js';
 import { ruleProblem } from './rules.js';
 
 // The kinds of field that a config is made of. Each one words its own problem and remedy.
@@ -25,17 +27,28 @@ export function known(what: string, names: readonly string[]): z.ZodString {
   });
 }
 
-/** A record whose keys are checked without hiding the problems of their values. */
-export function table<Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodRecord<z.ZodString, Value> {
-  return z.record(z.string(), value).superRefine(
-    (entries, context) => {
-      for (const entry of Object.keys(entries)) {
-        for (const { message } of key.safeParse(entry).error?.issues ?? [])
-          context.addIssue({ code: 'custom', path: [entry], message });
-      }
-    },
-    { when: ({ value: entries }) => typeof entries === 'object' && entries !== null },
-  );
+/** Parses a part of a value by itself, so that its problems hide no others. */
+function parsePart<Output>(schema: z.ZodType<Output>, value: unknown, at: Path, context: z.RefinementCtx): Output {
+  const result = schema.safeParse(value, { error: wording });
+  for (const issue of result.error?.issues ?? [])
+    context.issues.push({ ...issue, path: [...at, ...issue.path] } as z.core.$ZodRawIssue);
+  return result.data as Output;
+}
+
+const notATable = z.never({ error: 'Give an object with one entry for each name.' });
+
+/** Entries by name. YAML gives null for a key with nothing under it, which here means an empty table or entry. */
+export function table<Value>(key: z.ZodString, value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z.unknown().transform((entries, context) => {
+    if (entries !== null && !isPlainObject(entries)) return parsePart(notATable, entries, [], context);
+    const given = Object.entries(entries ?? {}).filter(([, entry]) => entry !== undefined);
+    return Object.fromEntries(
+      given.map(([name, entry]) => [
+        parsePart(key, name, [name], context),
+        parsePart(value, entry ?? {}, [name], context),
+      ]),
+    );
+  });
 }
 
 /** Sorted and without repeats, so that the order of a list does not change the digest. */
@@ -45,11 +58,7 @@ export function set(item: z.ZodString): z.ZodType<string[]> {
 
 /** Chooses a schema by looking at the value, which gives clearer problems than a union's. */
 export function either<Output>(choose: (value: unknown) => z.ZodType<Output>): z.ZodType<Output> {
-  return z.unknown().transform((value, context) => {
-    const result = choose(value).safeParse(value, { reportInput: true });
-    for (const issue of result.error?.issues ?? []) context.issues.push(issue as z.core.$ZodRawIssue);
-    return result.data as Output;
-  });
+  return z.unknown().transform((value, context) => parsePart(choose(value), value, [], context));
 }
 
 export const name: z.ZodString = z
@@ -63,14 +72,14 @@ export const word: z.ZodString = z
   .string()
   .regex(WORD_PATTERN, 'Use up to 64 ASCII letters, digits, ".", ":", "-" or "_". There are no wildcards.');
 
-export const text: z.ZodString = z.string().min(1, 'This is empty. Write a sentence.');
+export const text: z.ZodString = z.string().regex(/\S/, 'This is empty. Write a few words.');
 
-export function duration(longest: ms.StringValue, shortestMs = 1): z.ZodType<number> {
-  const error = `Give a duration with a unit, such as "30s", "24h" or "7d", of at most ${longest}.`;
+export function duration(longest: Duration, shortestMs = 1): z.ZodType<number> {
+  const error = `Give a duration with a unit, such as "30s", "10m" or "24h", of at most ${longest}.`;
   return z
     .string({ error })
-    .transform((value) => (/[a-z]$/i.test(value) ? Math.round(ms(value as ms.StringValue)) : Number.NaN))
-    .refine((value) => value >= shortestMs && value <= ms(longest), { error });
+    .transform((value) => parseDuration(value) ?? Number.NaN)
+    .refine((value) => value >= shortestMs && value <= (parseDuration(longest) as number), { error });
 }
 
 export function rule(gives: 'bool' | 'number' = 'bool'): z.ZodString {

@@ -1,17 +1,30 @@
 import { groundedPathExists, labelsIn } from '../disclosure/index.js';
-import { formatPath, type Path } from '../wire/value.js';
-import { type Contract, type Guards, type Policy, unseen } from './policy.js';
+import { formatPath, own, type Path } from '../wire/value.js';
+import { contract } from './fields.js';
+import { entriesIn, fieldsIn, wordsIn } from './names.js';
+import type { Contract } from './policy.js';
 import { type Problem, quoted } from './problems.js';
 
+// These checks span several parts of a config. They read it as it was given and pass over what is malformed,
+// so that their problems are reported together with all the others.
+
+/** The labels that each agent sees. */
+type Sight = Record<string, string[]>;
+
+function hiddenFrom(sight: Sight, agent: unknown, labels: readonly string[], declassify?: unknown): string[] {
+  const sees = typeof agent === 'string' ? own(sight, agent) : undefined;
+  return sees ? labels.filter((label) => !sees.includes(label) && !wordsIn(declassify).includes(label)) : [];
+}
+
 function* leaks(
-  policy: Policy,
+  sight: Sight,
   path: Path,
   what: string,
   from: string,
   to: string,
-  declassify: string[],
+  declassify: unknown,
 ): Generator<Problem> {
-  const labels = unseen(policy, to, policy.agents[from]?.sees ?? [], declassify);
+  const labels = hiddenFrom(sight, to, own(sight, from) ?? [], declassify);
   if (labels.length === 0) return;
   yield {
     path: formatPath(path),
@@ -19,9 +32,9 @@ function* leaks(
   };
 }
 
-function* ungroundable(path: Path, { grounded }: Guards, contract: Contract, also?: string): Generator<Problem> {
-  for (const field of grounded) {
-    if (field === also || groundedPathExists(contract, field)) continue;
+function* ungroundable(path: Path, fields: readonly string[], declared: Contract | undefined): Generator<Problem> {
+  for (const field of fields) {
+    if (!declared || groundedPathExists(declared, field)) continue;
     yield {
       path: formatPath([...path, 'grounded']),
       message: `${JSON.stringify(field)} is not a declared field. Name one, as in "account" or "items[].sku".`,
@@ -29,28 +42,36 @@ function* ungroundable(path: Path, { grounded }: Guards, contract: Contract, als
   }
 }
 
-/** The problems that show only in a whole, well-formed policy: chiefly labelled data that could flow downhill. */
-export function* flowProblems(policy: Policy): Generator<Problem> {
-  for (const [from, routes] of Object.entries(policy.routes)) {
-    for (const [to, route] of Object.entries(routes)) {
-      const path = ['routes', from, to];
-      if (route.history !== 'none') yield* leaks(policy, [...path, 'history'], 'History', from, to, route.declassify);
-      yield* ungroundable(path, route, route.context);
+function* routeProblems(sight: Sight, from: string, routes: unknown): Generator<Problem> {
+  for (const [to, { history, declassify, grounded, context = {} }] of entriesIn(routes)) {
+    const path = ['routes', from, to];
+    if (history === 'full' || history === 'on-demand')
+      yield* leaks(sight, [...path, 'history'], 'History', from, to, declassify);
+    if (grounded) yield* ungroundable(path, wordsIn(grounded), contract.safeParse(context).data);
+  }
+}
+
+function* actionProblems(sight: Sight, name: string, action: Record<string, unknown>): Generator<Problem> {
+  const params = contract.safeParse(action.params).data;
+  const fields = wordsIn(action.grounded).filter((field) => field !== 'target');
+  yield* ungroundable(['actions', name], fields, params);
+  const hidden = hiddenFrom(sight, action.performedBy, params ? labelsIn(params) : []);
+  if (hidden.length === 0) return;
+  yield {
+    path: formatPath(['actions', name, 'params']),
+    message: `Params are never altered, and ${action.performedBy} does not see ${quoted(hidden)}. Add the labels to what it sees.`,
+  };
+}
+
+/** Labelled data that could flow to an agent that does not see it, and grounded fields that do not exist. */
+export function* flowProblems(config: unknown): Generator<Problem> {
+  const { agents, routes, memory, actions } = fieldsIn(config);
+  const sight: Sight = Object.fromEntries(entriesIn(agents).map(([name, { sees }]) => [name, wordsIn(sees)]));
+  for (const [from, destinations] of entriesIn(routes)) yield* routeProblems(sight, from, destinations);
+  for (const [name, { write, read, declassify }] of entriesIn(memory)) {
+    for (const writer of wordsIn(write)) {
+      for (const reader of wordsIn(read)) yield* leaks(sight, ['memory', name], 'An entry', writer, reader, declassify);
     }
   }
-  for (const [name, segment] of Object.entries(policy.memory)) {
-    for (const writer of segment.write) {
-      for (const reader of segment.read)
-        yield* leaks(policy, ['memory', name], 'An entry', writer, reader, segment.declassify);
-    }
-  }
-  for (const [name, action] of Object.entries(policy.actions)) {
-    yield* ungroundable(['actions', name], action, action.params, 'target');
-    const hidden = unseen(policy, action.performedBy, labelsIn(action.params));
-    if (hidden.length === 0) continue;
-    yield {
-      path: formatPath(['actions', name, 'params']),
-      message: `Params are never altered, and ${action.performedBy} does not see ${quoted(hidden)}. Add the labels to what it sees.`,
-    };
-  }
+  for (const [name, action] of entriesIn(actions)) yield* actionProblems(sight, name, action);
 }

@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readDataFile } from '../data-file.js';
+import { readDataFile, readTextFile } from '../data-file.js';
 import { messageOf, RelayError } from '../errors.js';
-import { isPlainObject } from '../wire/value.js';
 import { compile } from './compile.js';
+import type { RelayConfig } from './config.js';
 import type { RelayDefinition } from './define.js';
+import { ConfigError } from './problems.js';
 
-const USUAL_NAMES = ['ts', 'mts', 'js', 'mjs', 'yaml', 'yml', 'json'].map((extension) => `relay.config.${extension}`);
+const USUAL_NAMES = ['ts', 'mts', 'js', 'mjs', 'yaml', 'yml', 'json', 'jsonc'].map(
+  (extension) => `relay.config.${extension}`,
+);
 
 function findConfig(): string {
   const [found, other] = USUAL_NAMES.filter((name) => existsSync(name));
@@ -17,23 +20,29 @@ function findConfig(): string {
   throw new RelayError('config.unreadable', `${problem}, or name the file with --config.`);
 }
 
-async function importConfig(path: string): Promise<unknown> {
+/** The config may have loaded a copy of this package of its own, whose errors are no instance of ours. */
+function importFailure(path: string, cause: unknown): RelayError {
+  const { code, problems } = (cause ?? {}) as Partial<ConfigError>;
+  if (code === 'config.invalid' && problems) return new ConfigError(problems);
+  return new RelayError('config.unreadable', `${path} cannot be loaded: ${messageOf(cause).split('\n')[0]}`, { cause });
+}
+
+async function importConfig(path: string): Promise<RelayDefinition> {
+  // The importer would quietly replace what is not UTF-8.
+  await readTextFile(path, 'config.unreadable');
   const { createJiti } = await import('jiti');
-  try {
-    return await createJiti(import.meta.url).import(resolve(path), { default: true });
-  } catch (error) {
-    // The config may have loaded a copy of this package of its own, whose errors are no instance of ours.
-    if (error instanceof Error && error.name === 'RelayError') throw error;
-    throw new RelayError('config.unreadable', `${path} cannot be loaded: ${messageOf(error).split('\n')[0]}`, {
-      cause: error,
-    });
-  }
+  const exported = await createJiti(import.meta.url)
+    .import(resolve(path), { default: true })
+    .catch((error: unknown) => Promise.reject(importFailure(path, error)));
+  const { policy, name, agents } = (exported ?? {}) as Partial<RelayDefinition & RelayConfig>;
+  if (policy?.digest) return { policy };
+  if (name ?? agents) return { policy: compile(exported) };
+  throw new RelayError('config.unreadable', `${path} exports no config. Write "export default defineRelay({ … })".`);
 }
 
 /** Loads a config from TypeScript, JavaScript, YAML or JSON: by default, `relay.config.*` in the current folder. */
-export async function loadConfig(path: string = findConfig()): Promise<RelayDefinition> {
-  const loaded = /\.[cm]?[jt]s$/i.test(path) ? await importConfig(path) : await readDataFile(path, 'config.unreadable');
-  const policy =
-    isPlainObject(loaded) && isPlainObject(loaded.policy) && loaded.policy.digest ? loaded.policy : compile(loaded);
-  return { policy } as RelayDefinition;
+export async function loadConfig(path?: string): Promise<RelayDefinition> {
+  const file = path ?? findConfig();
+  if (/\.[cm]?[jt]s$/i.test(file)) return importConfig(file);
+  return { policy: compile(await readDataFile(file, 'config.unreadable')) };
 }

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../wire/value.js';
+import { isPlainObject, own } from '../wire/value.js';
 
 /** What a config declares, read before it is validated, so that wrong names are reported with everything else. */
 export interface Names {
@@ -11,25 +11,39 @@ export interface Names {
   unreachable: string[];
 }
 
-const table = (value: unknown): Record<string, unknown> => (isPlainObject(value) ? value : {});
-const words = (value: unknown): string[] =>
-  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+type Fields = Record<string, unknown>;
+
+export function fieldsIn(value: unknown): Fields {
+  return isPlainObject(value) ? value : {};
+}
+
+/** An entry that is `undefined` is absent, as it is in JSON. */
+export function entriesIn(table: unknown): [string, Fields][] {
+  return Object.entries(fieldsIn(table)).flatMap(([name, entry]) =>
+    entry === undefined ? [] : [[name, fieldsIn(entry)]],
+  );
+}
+
+export function wordsIn(value: unknown): string[] {
+  return [...new Set([value].flat().filter((item) => typeof item === 'string'))];
+}
+
+const keysIn = (table: unknown): string[] => entriesIn(table).map(([name]) => name);
 
 export function namesIn(config: unknown): Names {
-  const { agents, approvers, actions, sections, routes, blocked } = table(config);
-  const entries = Object.entries(table(agents));
+  const { agents, approvers, actions, sections, routes, blocked } = fieldsIn(config);
 
-  const reached = new Set(entries.filter(([, agent]) => table(agent).starts).map(([name]) => name));
-  for (const from of reached) for (const to of Object.keys(table(table(routes)[from]))) reached.add(to);
-  for (const action of Object.values(table(actions))) reached.add(String(table(action).performedBy));
+  const reached = new Set(entriesIn(agents).flatMap(([name, { starts }]) => (starts ? [name] : [])));
+  for (const from of reached) for (const to of keysIn(own(fieldsIn(routes), from))) reached.add(to);
+  for (const [, { performedBy }] of entriesIn(actions)) for (const name of wordsIn(performedBy)) reached.add(name);
 
-  const granted = entries.flatMap(([, agent]) => words(table(agent).can));
+  const granted = entriesIn(agents).flatMap(([, { can }]) => wordsIn(can));
   return {
-    agents: entries.map(([name]) => name),
-    approvers: Object.keys(table(approvers)),
-    actions: Object.keys(table(actions)),
-    sections: Object.keys(table(sections)),
-    capabilities: [...new Set([...granted, ...Object.keys(table(actions)), ...words(blocked)])].sort(),
-    unreachable: entries.map(([name]) => name).filter((name) => !reached.has(name)),
+    agents: keysIn(agents),
+    approvers: keysIn(approvers),
+    actions: keysIn(actions),
+    sections: keysIn(sections),
+    capabilities: [...new Set([...granted, ...keysIn(actions), ...wordsIn(blocked)])].sort(),
+    unreachable: keysIn(agents).filter((name) => !reached.has(name)),
   };
 }

@@ -1,4 +1,6 @@
+import type * as z from 'zod';
 import { RelayError } from '../errors.js';
+import { formatPath, type Path } from '../wire/value.js';
 
 export interface Problem {
   path: string;
@@ -19,4 +21,39 @@ export class ConfigError extends RelayError {
 
 export function quoted(names: readonly string[]): string {
   return names.map((name) => JSON.stringify(name)).join(', ');
+}
+
+const TYPES: Readonly<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+};
+
+/** Words the problems of every field that has no wording of its own. */
+export function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type': {
+      const remedy = `Give ${TYPES[issue.expected] ?? issue.expected}`;
+      if (issue.input === undefined) return `This is missing. ${remedy}.`;
+      return issue.input === null
+        ? `This is empty. ${remedy}, or remove the key.`
+        : `This has the wrong type. ${remedy}.`;
+    }
+    case 'invalid_value':
+      return `This is not one of the choices. Use one of: ${quoted(issue.values.map(String))}.`;
+    case 'too_small':
+      return `This is too small. Give at least ${issue.minimum}.`;
+    case 'too_big':
+      return `This is too ${issue.origin === 'array' ? 'many' : 'large'}. Give at most ${issue.maximum}.`;
+    default:
+      return undefined;
+  }
+}
+
+export function toProblems(issue: z.core.$ZodIssue): Problem[] {
+  const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+  return paths.map((path) => ({ path: formatPath(path as Path), message: issue.message }));
 }

@@ -3,6 +3,7 @@ import { patternProblem } from '../disclosure/prohibited/index.js';
 import type { ConstraintInput } from '../wire/envelope.js';
 import { GATE, OPERATOR } from '../wire/ids.js';
 import { WIRE_LIMITS } from '../wire/limits.js';
+import { isPlainObject } from '../wire/value.js';
 import { contract, duration, either, known, name, rule, set, strict, table, text, word } from './fields.js';
 import type { Names } from './names.js';
 import type { ActionPolicy, AgentPolicy, ApprovalPolicy, Limits, Policy, RoutePolicy, Threshold } from './policy.js';
@@ -12,6 +13,10 @@ const RESERVED = [OPERATOR, GATE, 'constructor'];
 
 const count = (most: number): z.ZodInt => z.int().min(1).max(most);
 const none = (): never[] => [];
+/** As a number, version 1.10 would become 1.1. */
+const version = z
+  .union([text, z.int()], { error: 'Give a whole number, or text in quotes such as "1.10".' })
+  .transform(String);
 
 function oneOrMany<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return either((value) => (Array.isArray(value) ? z.array(item) : item.transform((one) => [one])));
@@ -66,9 +71,9 @@ function threshold(names: Names): z.ZodType<Threshold> {
     'Name an approver.',
   );
   return either((value) =>
-    typeof value === 'number'
-      ? min.transform((least) => ({ min: least, by: anyone }))
-      : strict({ min, by: by.default(anyone) }),
+    isPlainObject(value)
+      ? strict({ min, by: by.default(anyone) })
+      : min.transform((least) => ({ min: least, by: anyone })),
   );
 }
 
@@ -90,14 +95,19 @@ function guards(names: Names): { [Key in keyof Required<Guarded>]: z.ZodType<Gua
 
 function agent(names: Names): z.ZodType<AgentPolicy> {
   const mandate = strict({ can: set(known('capability', names.capabilities)) }).transform(({ can }) => can);
-  const everything = z.boolean().transform((starts) => (starts ? names.capabilities : undefined));
+  const everything = z
+    .boolean({ error: 'Give true, false or { can: [capabilities] }.' })
+    .transform((starts) => (starts ? names.capabilities : undefined));
   return strict({
     purpose: text,
-    starts: either((value) => (typeof value === 'boolean' ? everything : mandate)).optional(),
+    starts: either((value) => (isPlainObject(value) ? mandate : everything)).optional(),
     can: set(word).default(none),
     sees: set(word).default(none),
     constraints: constraints(names),
-    sections: z.array(known('section', names.sections)).default([...names.sections].sort()),
+    sections: z
+      .array(known('section', names.sections))
+      .transform((sections) => [...new Set(sections)])
+      .default([...names.sections].sort()),
   });
 }
 
@@ -191,7 +201,10 @@ export function configSchema(names: Names): z.ZodType<Omit<Policy, 'format' | 'd
 
   return strict({
     name,
-    agents: table(sender, agent(names)),
+    agents: table(sender, agent(names)).refine(
+      (entries) => Object.keys(entries).length > 0,
+      'There is no agent. Add one that starts chains.',
+    ),
     routes: table(anAgent, table(anAgent, route(names))),
     actions: table(word, action(names)).default({}),
     memory: table(name, segment).default({}),
@@ -203,7 +216,7 @@ export function configSchema(names: Names): z.ZodType<Omit<Policy, 'format' | 'd
       ),
       strict({ purpose: text }),
     ).default({}),
-    sections: table(word, strict({ version: z.union([text, z.number()]).transform(String), text })).default({}),
+    sections: table(word, strict({ version, text })).default({}),
     constraints: constraints(names),
     blocked: set(word).default(none),
     prohibited: strict({
