@@ -50,11 +50,11 @@ export interface Decoded<T = unknown> {
   texts: StoredTexts;
 }
 
-function refuseLarger(size: number, limit: number): void {
+function refuseLarger(size: number, limit: number, measure: '' | 'at least ' = ''): void {
   if (size <= limit) return;
   throw new RelayError(
     'content.too-large',
-    `The content is ${size} bytes, and the limit is ${limit} bytes. Send less, or pass large data as an artifact.`,
+    `The content is ${measure}${size} bytes, and the limit is ${limit} bytes. Send less, or pass large data as an artifact.`,
   );
 }
 
@@ -77,7 +77,9 @@ function frameHeader({ compressed, rawLength, data }: Frame): Buffer {
 
 /** The random salt makes the object's digest useless for guessing its content once the object is erased. */
 export async function encode(value: unknown, limit: number, texts?: StoredTexts): Promise<Encoded> {
-  const { json, parts } = flatten(value);
+  const { json, parts, leastBytes } = flatten(value);
+  // One string referred to many times is small in memory, and may be too large even to write out.
+  if (leastBytes > WIRE_LIMITS.deliveryBytes) refuseLarger(leastBytes, limit, 'at least ');
   const pieces = [
     JSON.stringify([json, parts.map(({ path, kind }) => [path, kind])]),
     ...parts.map(({ data }) => data),
@@ -141,6 +143,7 @@ export async function decode(bytes: Buffer, limit: number): Promise<Decoded> {
   try {
     if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) throw new RangeError('magic');
     refuseNewer(bytes[MAGIC.length], 'object');
+    if (bytes[MAGIC.length] !== FORMAT) throw new RangeError('format');
     const frames = splitFrames(bytes);
     const size = frames.reduce((sum, frame) => sum + frame.rawLength, 0);
     refuseLarger(size, limit);

@@ -23,14 +23,23 @@ function kindOfBytes(value: object): PartKind {
   return ArrayBuffer.isView(value) ? 'Uint8Array' : 'ArrayBuffer';
 }
 
+export interface Flattened {
+  json: unknown;
+  parts: Part[];
+  /** No more than the encoded size, and known without encoding. */
+  leastBytes: number;
+}
+
 /** Splits a value into plain JSON and parts, and refuses whatever would not arrive equal. */
-export function flatten(root: unknown): { json: unknown; parts: Part[] } {
+export function flatten(root: unknown): Flattened {
   const parts: Part[] = [];
   const path: (string | number)[] = [];
   let values = 0;
+  let leastBytes = 0;
 
   const lift = (kind: PartKind, data: string | Buffer): null => {
     parts.push({ path: [...path], kind, data });
+    leastBytes += path.reduce<number>((sum, key) => sum + String(key).length, data.length);
     return null;
   };
   const child = (key: string | number, value: unknown): unknown => {
@@ -40,6 +49,7 @@ export function flatten(root: unknown): { json: unknown; parts: Part[] } {
         `${formatPath(path.slice(0, 6))}… is circular or nested more than ${WIRE_LIMITS.depth} deep. Flatten it.`,
       );
     }
+    if (typeof key === 'string') leastBytes += key.length;
     const json = visit(value);
     path.pop();
     return json;
@@ -51,8 +61,11 @@ export function flatten(root: unknown): { json: unknown; parts: Part[] } {
         `The content holds more than ${WIRE_LIMITS.values} values. Send bulk data as bytes or as an artifact.`,
       );
     }
-    if (typeof value === 'string')
-      return value.length >= LONG_TEXT && value.isWellFormed() ? lift('text', value) : value;
+    if (typeof value === 'string') {
+      if (value.length >= LONG_TEXT && value.isWellFormed()) return lift('text', value);
+      leastBytes += value.length;
+      return value;
+    }
     if (Object.is(value, -0)) return lift('negative-zero', '');
     if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return value;
     if (Array.isArray(value)) return Array.from(value, (item, index) => child(index, item));
@@ -68,7 +81,8 @@ export function flatten(root: unknown): { json: unknown; parts: Part[] } {
     );
   };
 
-  return { json: visit(root), parts };
+  const json = visit(root);
+  return { json, parts, leastBytes };
 }
 
 function revive(kind: PartKind, data: Buffer): unknown {
