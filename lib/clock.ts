@@ -5,10 +5,20 @@ export interface Clock {
   after(ms: number, callback: () => void): () => void;
 }
 
+/** About 25 days. Given more, `setTimeout` fires at once. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
 export const systemClock: Clock = {
   now: (): number => Date.now(),
   after(ms: number, callback: () => void): () => void {
-    const timer = setTimeout(callback, ms);
+    let timer: NodeJS.Timeout;
+    const arm = (left: number): void => {
+      timer =
+        left > LONGEST_TIMEOUT_MS
+          ? setTimeout(arm, LONGEST_TIMEOUT_MS, left - LONGEST_TIMEOUT_MS)
+          : setTimeout(callback, left);
+    };
+    arm(ms);
     return () => clearTimeout(timer);
   },
 };

@@ -48,3 +48,15 @@ export function deferred<Value = void>(): Deferred<Value> {
   settle.promise = new Promise<Value>((resolve, reject) => Object.assign(settle, { resolve, reject }));
   return settle as Deferred<Value>;
 }
+
+/**
+ * Calls back when one of the signals aborts, until the returned function is called.
+ * `AbortSignal.any` would keep memory for as long as the longest-lived of them.
+ */
+export function onAbort(signals: readonly AbortSignal[], callback: (reason: unknown) => void): () => void {
+  const listener = (): void => callback(signals.find(({ aborted }) => aborted)?.reason);
+  for (const signal of signals) signal.addEventListener('abort', listener);
+  return () => {
+    for (const signal of signals) signal.removeEventListener('abort', listener);
+  };
+}

@@ -3,13 +3,14 @@ import type { openAws } from '../backends/aws/index.js';
 import { type Connection, readConnection } from '../backends/connection.js';
 import type { Backend } from '../backends/ports.js';
 import { type Clock, systemClock } from '../clock.js';
-import { messageOf, RelayError } from '../errors.js';
+import { RelayError } from '../errors.js';
 import type { Observation } from '../gate/services.js';
 import type { RelayConfig } from '../policy/config.js';
 import type { RelayDefinition } from '../policy/define.js';
 import { keys } from '../wire/keys.js';
 import { Relay } from './relay.js';
 import { Session } from './session.js';
+import { describeThrown } from './thrown.js';
 
 export interface ConnectOptions {
   /** The embedded store: `':memory:'`, or the path of its file. */
@@ -38,13 +39,17 @@ function looksDeployed({ env }: NodeJS.Process): boolean {
 async function openEmbedded(path: string, relay: string, clock: Clock): Promise<Backend> {
   const { openLocal } = await import('../backends/local/index.js');
   const backend = openLocal(path, { clock });
-  const claimed = await backend.objects.create(keys.relayName, Buffer.from(relay));
-  if (claimed.created) return backend;
-  await backend.close();
-  throw new RelayError(
-    'connection.invalid',
-    `${path} is the store of the relay "${claimed.existing.body}". Give "${relay}" a file of its own.`,
-  );
+  try {
+    const claimed = await backend.objects.create(keys.relayName, Buffer.from(relay));
+    if (claimed.created) return backend;
+    throw new RelayError(
+      'connection.invalid',
+      `${path} is the store of the relay "${claimed.existing.body}". Give "${relay}" a file of its own.`,
+    );
+  } catch (error) {
+    await backend.close();
+    throw error;
+  }
 }
 
 async function openBackend(
@@ -52,6 +57,12 @@ async function openBackend(
   { local, connection, clients }: ConnectOptions,
   clock: Clock,
 ): Promise<Backend> {
+  if (local === '' || connection === '') {
+    throw new RelayError(
+      'connection.invalid',
+      `The option "${local === '' ? 'local' : 'connection'}" is empty. Give it a value, or leave it out.`,
+    );
+  }
   if (local !== undefined) return openEmbedded(local, relay, clock);
   const setting =
     typeof connection === 'object' ? JSON.stringify(connection) : (connection ?? process.env.SEALED_HANDOFF_CONNECTION);
@@ -68,8 +79,13 @@ async function openBackend(
   return openEmbedded(join('.sealed-handoff', `${relay}.db`), relay, clock);
 }
 
+/** Only the relay's own messages are known to hold no content. */
 function logError(error: unknown): void {
-  console.error(`sealed-handoff: ${error instanceof RelayError ? `${error.code}: ` : ''}${messageOf(error)}`);
+  const line =
+    error instanceof RelayError
+      ? `${error.code}: ${error.message}`
+      : `Unexpected ${describeThrown(error)}. Pass onError to connect() to see its text.`;
+  console.error(`sealed-handoff: ${line}`);
 }
 
 /** Connects to a deployed relay where SEALED_HANDOFF_CONNECTION names one, and otherwise to the embedded store. */
@@ -82,13 +98,8 @@ export async function connect<Config extends RelayConfig>(
     throw new RelayError('config.invalid', 'connect() needs what defineRelay() or loadConfig() returns.');
   const { clock = systemClock, onError = logError, observe } = options;
   const backend = options.backend ?? (await openBackend(policy.name, options, clock));
-  const report = (error: unknown): void => {
-    try {
-      onError(error);
-    } catch (failure) {
-      logError(failure);
-    }
-  };
+  // An `onError` that throws or rejects must not take the worker down.
+  const report = (error: unknown): void => void (async () => onError(error))().catch(logError);
   return new Relay(
     new Session({ policy, backend, clock, report, observe, hostsGate: options.gate ?? backend.kind === 'embedded' }),
   );

@@ -1,5 +1,4 @@
 import { getIfPresent, readContent, refToStored } from '../chain/content.js';
-import { backoffMs, pause } from '../clock.js';
 import { hasCode, RelayError } from '../errors.js';
 import type { Job } from '../queues/consumer.js';
 import { REVOKED } from '../wire/claim.js';
@@ -16,7 +15,7 @@ import type { Performer } from './permit.js';
 import type { Handler } from './run.js';
 import type { Session } from './session.js';
 import { Slots } from './slots.js';
-import { pointAt, post, storeEnvelope } from './submit.js';
+import { persist, pointAt, post, storeEnvelope } from './submit.js';
 import { takeTurn } from './take-turn.js';
 
 export interface Handlers {
@@ -28,7 +27,6 @@ type Pointer = InboxPointer & Stamp;
 
 /** On AWS, a first copy that is younger than this is taken at its word, which saves two reads a hop. */
 const FRESH_MS = 60_000;
-const STORE_TRIES = 5;
 
 /** What a worker does with one inbox message, the same under a poller and under Lambda. */
 export class Inbox {
@@ -88,17 +86,19 @@ export class Inbox {
     const delivery = await this.read(pointer);
     if (!delivery) return;
 
-    const outcome = await this.slots.use([job.signal, job.stopping], () =>
-      delivery.kind === 'run'
-        ? takeTurn(
-            this.session,
-            this.handlerFor('runs', ({ work }) => work),
-            delivery,
-            pointer.ref,
-            job,
-          )
-        : this.performOnce(pointer, delivery, job, isRepeat),
-    );
+    const outcome = await (delivery.kind === 'run'
+      ? this.withHandler(
+          'runs',
+          ({ work }) => work,
+          job,
+          (handler) => takeTurn(this.session, handler, delivery, pointer.ref, job),
+        )
+      : this.withHandler(
+          delivery.action,
+          (handlers) => own(handlers.perform, delivery.action),
+          job,
+          (performer) => this.performOnce(performer, pointer, delivery, job, isRepeat),
+        ));
     job.vacate();
     if (outcome) await this.submit(pointer, outcome);
   }
@@ -118,7 +118,7 @@ export class Inbox {
     try {
       return (await readContent<Delivery | PermitDelivery>(this.session.backend.objects, pointer.ref)).value;
     } catch (error) {
-      if (!hasCode(error, 'content.gone', 'content.checksum', 'store.forbidden')) throw error;
+      if (!hasCode(error, 'content.gone', 'content.checksum', 'content.too-large', 'store.forbidden')) throw error;
       await this.askGate(pointer, 'delivery');
       // To an agent S3 says "forbidden" for both. If it is gone, the gate revokes the run before it comes again.
       if (error.code === 'store.forbidden') throw error;
@@ -128,12 +128,12 @@ export class Inbox {
   }
 
   private async performOnce(
+    performer: Performer,
     pointer: Pointer,
     permit: PermitDelivery,
     job: Job,
     isRepeat: boolean,
   ): Promise<Buffer | undefined> {
-    const performer = this.handlerFor(permit.action, ({ perform: performers }) => own(performers, permit.action));
     const claimed = await claim(this.session, permit, isRepeat);
     if (claimed === 'ours' || (claimed === 'abandoned' && permit.idempotent))
       return perform(this.session, performer, permit, job);
@@ -141,12 +141,20 @@ export class Inbox {
     return undefined;
   }
 
-  /** An agent has one inbox, so any of its workers may receive what another of them was registered for. */
-  private handlerFor<Found>(what: string, pick: (handlers: Handlers) => Found | undefined): Found {
+  /**
+   * An agent has one inbox, so any of its workers may receive what another of them was registered for.
+   * It then takes a slot of that other worker, whose `concurrency` is the one that was set for the handler.
+   */
+  private withHandler<Found>(
+    what: string,
+    pick: (handlers: Handlers) => Found | undefined,
+    { signal, stopping }: Job,
+    call: (handler: Found) => Promise<Buffer | undefined>,
+  ): Promise<Buffer | undefined> {
     const siblings = [...this.session.workers.keys()].filter(({ agent }) => agent === this.agent);
-    for (const { handlers } of [this, ...siblings]) {
-      const found = pick(handlers);
-      if (found) return found;
+    for (const inbox of [this, ...siblings]) {
+      const found = pick(inbox.handlers);
+      if (found) return inbox.slots.use([signal, stopping], () => call(found));
     }
     throw new RelayError(
       'handler.missing',
@@ -158,17 +166,12 @@ export class Inbox {
     return post(this.session, this.agent, chainOf(work), { v: FORMAT, type: 'check', run: work, suspect, sequence });
   }
 
-  /** Until it is stored, the outcome exists only here, and losing it would cost the work or leave a write unknown. */
-  private async submit({ work, sequence }: Pointer, outcome: Buffer): Promise<void> {
+  /** Until it is stored, the outcome exists only here. */
+  private submit({ work, sequence }: Pointer, outcome: Buffer): Promise<void> {
     const { session, agent } = this;
-    for (let tries = 1; ; tries++) {
-      try {
-        const { ref } = await storeEnvelope(session, keys.outcome(agent, work), outcome);
-        return await pointAt(session, agent, chainOf(work), ref, sequence);
-      } catch (error) {
-        if (tries === STORE_TRIES || !hasCode(error, 'store.unavailable', 'queue.unavailable')) throw error;
-        await pause(session.clock, backoffMs(tries, 250, 5000), session.closed);
-      }
-    }
+    return persist(session, async () => {
+      const { ref } = await storeEnvelope(session, keys.outcome(agent, work), outcome);
+      await pointAt(session, agent, chainOf(work), ref, sequence);
+    });
   }
 }

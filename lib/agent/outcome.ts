@@ -1,7 +1,7 @@
-import ms from 'ms';
 import type * as z from 'zod';
 import { scrub } from '../disclosure/prohibited/index.js';
 import { RelayError } from '../errors.js';
+import { parseDuration } from '../policy/duration.js';
 import type { Policy } from '../policy/policy.js';
 import { CODE_PATTERN, type Envelope, envelopeSchema, type OutcomeEnvelope } from '../wire/envelope.js';
 import { formatPath, isPlainObject, type Path } from '../wire/value.js';
@@ -38,10 +38,10 @@ export function checked(envelope: object): Envelope {
   throw new RelayError('input.invalid', `This cannot be sent. Correct it: ${problems.join('; ')}.`);
 }
 
-export function toMs(duration: unknown, name: string): number | undefined {
+export function toMs(duration: unknown, name: string, leastMs = 1): number | undefined {
   if (duration === undefined) return undefined;
-  const parsed = typeof duration === 'string' && /[a-z]$/i.test(duration) ? ms(duration as ms.StringValue) : undefined;
-  if (parsed !== undefined && parsed >= 1) return Math.round(parsed);
+  const parsed = parseDuration(duration);
+  if (parsed !== undefined && parsed >= leastMs) return parsed;
   throw new RelayError('input.invalid', `${name} is not a duration. Give one with a unit, such as "30s" or "24h".`);
 }
 
@@ -56,7 +56,7 @@ export function toCall(options: object): object {
   };
   const stated =
     constraints === undefined ? {} : { constraints: Array.isArray(constraints) ? constraints.map(own) : constraints };
-  return { ...call, ...stated, deadlineMs: toMs(deadline, 'deadline') };
+  return { deadlineMs: toMs(deadline, 'deadline'), ...call, ...stated };
 }
 
 /** Separates what an outcome says about itself from the call that it makes. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { RelayError } from '../errors.js';
 import type { Job } from '../queues/consumer.js';
+import { inSpan, type Span } from '../telemetry/spans.js';
 import { REVOKED } from '../wire/claim.js';
 import type { PermitDelivery } from '../wire/delivery.js';
 import { FORMAT } from '../wire/format.js';
@@ -11,17 +12,21 @@ import { packError, packOutcome } from './answer.js';
 import { failure, Outcome } from './outcome.js';
 import type { Performer, Permit } from './permit.js';
 import type { Session } from './session.js';
+import { persist } from './submit.js';
+import { describeThrown } from './thrown.js';
 
 /** `abandoned`: an earlier performer claimed the permit and lost its message, so it may or may not have written. */
 export type Claim = 'ours' | 'void' | 'abandoned';
 
 /** Nobody acts without first winning the permit's claim, which the gate can win too, to revoke it. */
-export async function claim({ backend, clock }: Session, permit: PermitDelivery, isRepeat: boolean): Promise<Claim> {
+export async function claim(session: Session, permit: PermitDelivery, isRepeat: boolean): Promise<Claim> {
+  const { backend, clock } = session;
   const { agent, run } = permit;
   // The gate's timer revokes it, or finds it claimed.
   if (clock.now() >= permit.expiresAt) return 'void';
   const body = Buffer.from(JSON.stringify({ v: FORMAT, by: agent, nonce: randomUUID() }));
-  const creation = await backend.objects.create(keys.claim(agent, run), body);
+  // Only this process knows the nonce, so only it can tell that a write whose answer was lost has won.
+  const creation = await persist(session, () => backend.objects.create(keys.claim(agent, run), body));
   if (creation.created) return 'ours';
   if (creation.existing.body.equals(REVOKED)) return 'void';
   if (isRepeat) return 'abandoned';
@@ -32,11 +37,21 @@ export async function claim({ backend, clock }: Session, permit: PermitDelivery,
 }
 
 /** Calls a performer, and gives its outcome ready to store. Whatever has become of the lease, a write is reported. */
-export async function perform(
+export function perform(
   session: Session,
   performer: Performer,
   delivery: PermitDelivery,
   { signal }: Job,
+): Promise<Buffer> {
+  return inSpan(session.policy.name, delivery, (span) => callPerformer(session, performer, delivery, signal, span));
+}
+
+async function callPerformer(
+  session: Session,
+  performer: Performer,
+  delivery: PermitDelivery,
+  signal: AbortSignal,
+  span: Span,
 ): Promise<Buffer> {
   const { policy, report } = session;
   const { kind: _kind, run, params, ...given } = delivery;
@@ -53,15 +68,21 @@ export async function perform(
   try {
     returned = await performer(permit);
   } catch (error) {
+    // A shutdown or a lost lease uses no attempt. Any other write is now in doubt, which the gate must hear.
+    if (signal.aborted && delivery.idempotent) throw signal.reason;
+    span.failed(error);
     return packError(session, agent, run, error);
   }
 
   const envelope = returned instanceof Outcome ? returned.envelope : ({ kind: 'done', value: returned } as const);
+  span.ended(envelope);
   try {
     return await packOutcome(session, agent, envelope, own(policy.actions, delivery.action)?.returns);
   } catch (error) {
     // The write has happened, even if what it returned cannot be carried.
-    report(error);
+    // The error's text names a path, and keys may be content.
+    const summary = `On ${run}, what the performer returned cannot be carried: ${describeThrown(error)}. The result is sent without it. Return JSON data or bytes.`;
+    report(new RelayError('content.unsupported', summary, { cause: error }));
     const bare = envelope.kind === 'fail' ? { ...envelope, message: '' } : ({ kind: 'done' } as const);
     return packOutcome(session, agent, { ...bare, withheld: [{ path: 'value', reason: 'unsupported' }] });
   }

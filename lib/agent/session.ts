@@ -19,6 +19,8 @@ export interface SessionOptions {
   observe?(observation: Observation): void;
 }
 
+type Stop = (graceMs: number) => Promise<void>;
+
 /** What the agents, approvers and tools of one `connect` share. */
 export class Session {
   readonly policy: Policy;
@@ -29,9 +31,9 @@ export class Session {
   readonly verifier: () => Promise<Verifier>;
   readonly log: () => Promise<Log>;
   /** Each running worker, with the function that stops it. */
-  readonly workers = new Map<Inbox, (graceMs: number) => Promise<void>>();
+  readonly workers = new Map<Inbox, Stop>();
   private readonly closer = new AbortController();
-  private gate: Promise<(graceMs: number) => Promise<void>> | undefined;
+  private gate: Promise<Stop | undefined> | undefined;
   private closing: Promise<void> | undefined;
 
   constructor(private readonly options: SessionOptions) {
@@ -56,9 +58,9 @@ export class Session {
     this.closed.throwIfAborted();
     if (!this.options.hostsGate) return;
     const { policy, backend, clock, courier, report } = this;
-    this.gate ??= import('../gate/serve.js').then(({ serveGate }) =>
-      serveGate({ policy, backend, clock, courier, observe: this.options.observe }, report),
-    );
+    this.gate ??= import('../gate/serve.js')
+      .then(({ serveGate }) => serveGate({ policy, backend, clock, courier, observe: this.options.observe }, report))
+      .catch((error: unknown) => void report(error));
   }
 
   close(graceMs: number): Promise<void> {

@@ -1,3 +1,5 @@
+import { deferred, onAbort } from '../concurrency.js';
+
 /** Lets a fixed number of handlers run at once, first come first served. */
 export class Slots {
   private readonly waiting = new Set<() => void>();
@@ -20,21 +22,16 @@ export class Slots {
   }
 
   private turn(signals: readonly AbortSignal[]): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        this.waiting.delete(admit);
-        for (const signal of signals) signal.removeEventListener('abort', giveUp);
-      };
-      const admit = (): void => {
-        leave();
-        resolve();
-      };
-      const giveUp = (): void => {
-        leave();
-        reject(signals.find(({ aborted }) => aborted)?.reason);
-      };
-      this.waiting.add(admit);
-      for (const signal of signals) signal.addEventListener('abort', giveUp);
+    const { promise, resolve, reject } = deferred();
+    const forget = onAbort(signals, (reason) => {
+      this.waiting.delete(admit);
+      reject(reason);
     });
+    const admit = (): void => {
+      this.waiting.delete(admit);
+      resolve();
+    };
+    this.waiting.add(admit);
+    return promise.finally(forget);
   }
 }

@@ -4,11 +4,12 @@ import { scrub } from '../disclosure/prohibited/index.js';
 import { RelayError } from '../errors.js';
 import type { RelayConfig } from '../policy/config.js';
 import type { Policy } from '../policy/policy.js';
+import { inSpan } from '../telemetry/spans.js';
 import { decode, encode } from '../wire/codec.js';
 import { canonical, sha256 } from '../wire/digest.js';
 import type { EnvelopeOf } from '../wire/envelope.js';
 import { flatten } from '../wire/flatten.js';
-import { chainId } from '../wire/ids.js';
+import { chainId, workId } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
 import { WIRE_LIMITS } from '../wire/limits.js';
 import { type Chain, chainHandle } from './chain.js';
@@ -48,6 +49,22 @@ function toEnvelope(
   return { ...start, request: { ...start.request, fingerprint: fingerprintOf(policy, start) } };
 }
 
+/** Whoever finds an equal start already stored sends its pointer again. */
+async function submitStart(session: Session, starter: string, chain: string, envelope: Start): Promise<void> {
+  const { policy } = session;
+  const { bytes } = await encode(prepare(policy, starter, envelope), policy.limits.bytes);
+  session.activate();
+  const { ref, existing } = await storeEnvelope(session, keys.envelope(starter, chain, 0), bytes);
+  const first = existing && ((await decode(existing.body, WIRE_LIMITS.envelopeBytes)).value as Start);
+  if (first && first.request.fingerprint !== envelope.request.fingerprint) {
+    throw new RelayError(
+      'request.conflict',
+      `This requestId already started ${chain}, with other input. Repeat that input, or use a new requestId.`,
+    );
+  }
+  await pointAt(session, starter, chain, ref, 0);
+}
+
 /** Resolves once the envelope is stored and its pointer queued. If it throws on a fault, call it again. */
 export async function start(
   session: Session,
@@ -59,17 +76,8 @@ export async function start(
   const { requestId, ...input } = options ?? {};
   const chain = chainId(policy.name, starter, checkedRequestId(requestId));
   const envelope = toEnvelope(policy, to, input);
-  const { bytes } = await encode(prepare(policy, starter, envelope), policy.limits.bytes);
-
-  session.activate();
-  const { ref, existing } = await storeEnvelope(session, keys.envelope(starter, chain, 0), bytes);
-  const first = existing && ((await decode(existing.body, WIRE_LIMITS.envelopeBytes)).value as Start);
-  if (first && first.request.fingerprint !== envelope.request.fingerprint) {
-    throw new RelayError(
-      'request.conflict',
-      `This requestId already started ${chain}, with other input. Repeat that input, or use a new requestId.`,
-    );
-  }
-  await pointAt(session, starter, chain, ref, 0);
+  await inSpan(policy.name, { kind: 'start', agent: starter, run: workId(chain, 0) }, ({ traceparent }) =>
+    submitStart(session, starter, chain, { ...envelope, traceparent }),
+  );
   return chainHandle(session, chain);
 }

@@ -1,6 +1,7 @@
 import { hasCode, RelayError } from '../errors.js';
 import { routeOf } from '../policy/policy.js';
 import type { Job } from '../queues/consumer.js';
+import { inSpan, type Span } from '../telemetry/spans.js';
 import type { Delivery } from '../wire/delivery.js';
 import { keys } from '../wire/keys.js';
 import type { Ref } from '../wire/pointer.js';
@@ -55,12 +56,23 @@ class Interruption {
 }
 
 /** Runs a handler, and gives its outcome ready to store. Undefined if the gate has taken the run back. */
-export async function takeTurn(
+export function takeTurn(
   session: Session,
   handler: Handler,
   delivery: Delivery,
   ref: Ref,
   job: Job,
+): Promise<Buffer | undefined> {
+  return inSpan(session.policy.name, delivery, (span) => callHandler(session, handler, delivery, ref, job, span));
+}
+
+async function callHandler(
+  session: Session,
+  handler: Handler,
+  delivery: Delivery,
+  ref: Ref,
+  job: Job,
+  span: Span,
 ): Promise<Buffer | undefined> {
   const { agent, answers } = delivery;
   const interruption = new Interruption(session, keys.claim(agent, delivery.run), job.signal);
@@ -75,7 +87,9 @@ export async function takeTurn(
       );
     }
     const { envelope } = Object.keys(riders).length > 0 ? new Outcome({ ...returned.envelope, ...riders }) : returned;
-    outcome = await packOutcome(session, agent, envelope, routeOf(session.policy, answers.owner, answers.to)?.returns);
+    const returns = routeOf(session.policy, answers.owner, answers.to)?.returns;
+    outcome = await packOutcome(session, agent, { ...envelope, traceparent: span.traceparent }, returns);
+    span.ended(envelope);
   } catch (error) {
     outcome = { error };
   } finally {
@@ -88,5 +102,6 @@ export async function takeTurn(
   if (Buffer.isBuffer(outcome)) return outcome;
   // The relay's own trouble in reading an annex or an artifact is no fault of the handler.
   if (hasCode(outcome.error, 'store.unavailable', 'relay.closed')) throw outcome.error;
+  span.failed(outcome.error);
   return packError(session, agent, delivery.run, outcome.error);
 }

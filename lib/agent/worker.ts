@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import { physicalQueueSuffix } from '../backends/connection.js';
 import { deferred } from '../concurrency.js';
 import { RelayError } from '../errors.js';
 import type { Duration } from '../policy/config.js';
 import { Consumer } from '../queues/consumer.js';
-import { type BatchResponse, processBatch, type SqsEvent } from '../queues/lambda.js';
-import { inboxOf } from '../wire/keys.js';
+import { type BatchResponse, processBatch, type SqsEvent, type SqsRecord } from '../queues/lambda.js';
+import { inboxOf, type QueueName } from '../wire/keys.js';
 import { type Handlers, Inbox } from './inbox.js';
 import { toMs } from './outcome.js';
 import type { Session } from './session.js';
@@ -34,7 +35,7 @@ export type LambdaHandler = (
 const WIND_DOWN_MS = 2000;
 
 export function graceMsOf({ grace = '10s' }: StopOptions = {}): number {
-  return grace === 0 ? 0 : (toMs(grace, 'grace') as number);
+  return grace === 0 ? 0 : (toMs(grace, 'grace', 0) as number);
 }
 
 function concurrencyOf({ concurrency = 10 }: WorkOptions): number {
@@ -51,12 +52,29 @@ export function startWorker(session: Session, agent: string, handlers: Handlers,
   session.activate();
   const inbox = new Inbox(session, agent, handlers, concurrency);
   const consumer = new Consumer({
-    ...{ queue: inboxOf(agent), backend, courier, clock, report, leaseMs, concurrency },
+    queue: inboxOf(agent),
+    backend,
+    courier,
+    clock,
+    report,
+    leaseMs,
+    concurrency,
     process: (job) => inbox.process(job),
   });
   const stop = (graceMs: number): Promise<void> => consumer.stop(graceMs).finally(() => workers.delete(inbox));
   workers.set(inbox, stop);
   return { stop: async (stopOptions) => stop(graceMsOf(stopOptions)) };
+}
+
+/** Another agent's messages would pass for forgeries here, and be deleted. */
+function ownInbox({ policy }: Session, agent: string, { eventSourceARN }: SqsRecord): QueueName {
+  const feeds = (name: string): boolean => eventSourceARN?.endsWith(physicalQueueSuffix(inboxOf(name)));
+  const other = feeds(agent) ? undefined : Object.keys(policy.agents).find(feeds);
+  if (other === undefined) return inboxOf(agent);
+  throw new RelayError(
+    'connection.invalid',
+    `The inbox of ${other} triggered the handler of ${agent}. Give each agent a function of its own.`,
+  );
 }
 
 /** Lambda holds the lease, so the one thing to watch is the function's own time. */
@@ -89,7 +107,7 @@ export function lambdaHandler(
     return processBatch(event, {
       courier,
       report,
-      queueOf: () => inboxOf(agent),
+      queueOf: (record) => ownInbox(session, agent, record),
       process: (_queue, message) =>
         Promise.race([inbox.process({ message, signal, stopping: signal, vacate: () => {} }), outOfTime.promise]),
     }).finally(cancel);

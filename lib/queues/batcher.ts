@@ -21,6 +21,7 @@ export class Batcher<Entry> {
 
   constructor(
     private readonly what: string,
+    private readonly ifRefused: string,
     private readonly call: (entries: Entry[]) => Promise<EntryResult[]>,
     private readonly clock: Clock,
     private readonly lingerMs: number,
@@ -66,7 +67,7 @@ export class Batcher<Entry> {
   }
 
   private refusal({ code, retryable }: { code: string; retryable: boolean }): RelayError {
-    const remedy = retryable ? 'It is safe to try again.' : 'A message whose lease has run out is delivered again.';
+    const remedy = retryable ? 'It is safe to try again.' : this.ifRefused;
     return new RelayError(
       retryable ? 'queue.unavailable' : 'queue.refused',
       `Could not ${this.what} (${code}). ${remedy}`,

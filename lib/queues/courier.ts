@@ -13,6 +13,9 @@ interface Batchers {
 const SEND_LINGER_MS = 20;
 const UPKEEP_LINGER_MS = 50;
 
+const REFUSED = 'Check the queue and its key with "sealed-handoff doctor".';
+const LAPSED = 'A message whose lease has run out is delivered again.';
+
 /** Sends, deletes and renewals, one message at a time for the caller and in batches for the queue. */
 export class Courier {
   private readonly batchers = new Map<QueueName, Batchers>();
@@ -39,18 +42,15 @@ export class Courier {
     if (!batchers) {
       const { queues, kind } = this.backend;
       const [sendLinger, upkeepLinger] = kind === 'aws' ? [SEND_LINGER_MS, UPKEEP_LINGER_MS] : [0, 0];
+      const { clock } = this;
       batchers = {
-        send: new Batcher(`send to ${queue}`, (entries) => queues.send(queue, entries), this.clock, sendLinger),
-        remove: new Batcher(
-          `delete from ${queue}`,
-          (entries) => queues.remove(queue, entries),
-          this.clock,
-          upkeepLinger,
-        ),
+        send: new Batcher(`send to ${queue}`, REFUSED, (all) => queues.send(queue, all), clock, sendLinger),
+        remove: new Batcher(`delete from ${queue}`, LAPSED, (all) => queues.remove(queue, all), clock, upkeepLinger),
         lease: new Batcher(
-          `renew a lease on ${queue}`,
-          (entries) => queues.lease(queue, entries),
-          this.clock,
+          `change a lease on ${queue}`,
+          LAPSED,
+          (all) => queues.lease(queue, all),
+          clock,
           upkeepLinger,
         ),
       };

@@ -1,4 +1,5 @@
 import type { Message } from '../backends/ports.js';
+import { RelayError } from '../errors.js';
 import type { QueueName } from '../wire/keys.js';
 import type { Courier } from './courier.js';
 import { retryDelayMs } from './lease.js';
@@ -40,12 +41,19 @@ function toMessage({ messageId, receiptHandle, body, attributes }: SqsRecord): M
 
 /** Only what failed is reported. No decision rests on the order within a group, so the rest need not come again. */
 export async function processBatch(
-  { Records }: SqsEvent,
+  event: SqsEvent,
   { courier, queueOf, process, report }: BatchOptions,
 ): Promise<BatchResponse> {
+  if (!Array.isArray(event?.Records) || !event.Records.every((record) => record?.receiptHandle)) {
+    throw new RelayError(
+      'input.invalid',
+      'This event is not from SQS. Bind the function in the CDK, so that its queue triggers it.',
+    );
+  }
+  // Before any work begins, so that a record from the wrong queue leaves none running.
+  const received = event.Records.map((record) => ({ queue: queueOf(record), message: toMessage(record) }));
   const failures = await Promise.all(
-    Records.map(async (record) => {
-      const [queue, message] = [queueOf(record), toMessage(record)];
+    received.map(async ({ queue, message }) => {
       try {
         await process(queue, message);
         return [];

@@ -49,13 +49,21 @@ export class Lease {
 
   giveBack(afterMs: number): Promise<void> {
     const { courier, queue } = this.context;
-    return this.end(() => courier.lease(queue, this.message.receipt, afterMs));
+    return this.end(async () => {
+      // A renewal that is still in flight would otherwise overwrite a back-off.
+      if (!this.isLost) await this.renewal;
+      // A lost message comes again by itself, and may be another worker's by now.
+      if (!this.isLost) await courier.lease(queue, this.message.receipt, afterMs);
+    });
+  }
+
+  private get isLost(): boolean {
+    return hasCode(this.signal.reason, 'lease.lost');
   }
 
   private end(lastCall: () => Promise<void>): Promise<void> {
     this.cancelTimer();
-    // A renewal that is still in flight would otherwise overwrite a back-off.
-    this.ending ??= (this.renewal ? this.renewal.then(lastCall) : lastCall()).catch(this.context.report);
+    this.ending ??= lastCall().catch(this.context.report);
     return this.ending;
   }
 

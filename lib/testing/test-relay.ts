@@ -76,7 +76,7 @@ export class TestRelay<Config extends RelayConfig = RelayConfig> {
 
   /** Moves the clock, and lets each timer on the way have its effects before the next one fires. */
   async advance(by: Duration | number): Promise<void> {
-    const until = this.clock.now() + (typeof by === 'number' ? by : (toMs(by, 'The time to advance by') as number));
+    const until = this.clock.now() + (typeof by === 'number' ? by : (toMs(by, 'The time to advance by', 0) as number));
     do await this.settle();
     while (this.clock.step(until));
   }
