@@ -39,7 +39,8 @@ export class S3Objects implements Objects {
 
   create(key: string, body: Buffer): Promise<Creation> {
     const checksum = createHash('sha256').update(body).digest('base64');
-    const input = { ...this.locate(key), Body: body, IfNoneMatch: '*', ChecksumSHA256: checksum };
+    const checked = { ChecksumAlgorithm: 'SHA256', ChecksumSHA256: checksum } as const;
+    const input = { ...this.locate(key), Body: body, IfNoneMatch: '*', ...checked };
     return this.session.request('S3', `create an object under ${prefixOf(key)}`, async (): Promise<Creation> => {
       for (let tries = 1; ; tries++) {
         try {
