@@ -1,4 +1,4 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
+import { createPublicKey, KeyObject } from 'node:crypto';
 import { hasCode, RelayError } from '../errors.js';
 import type { RelayConfig } from '../policy/config.js';
 import { type PermitClaims, permitDigest } from '../wire/claim.js';
@@ -35,25 +35,37 @@ export interface PermitCheck {
   now?: number;
 }
 
-/**
- * Checks a permit's token offline, and throws `permit.invalid` unless it is for exactly this write and has not expired.
- * A token can be shown twice, so a tool server deduplicates on the `idempotencyKey` that this returns.
- */
-export function verifyPermit(
-  token: string,
-  { relay, publicKey, now = Date.now(), ...write }: PermitCheck,
-): Omit<PermitClaims, 'digest'> {
-  const refuse = (problem: string, cause?: unknown): never => {
-    throw new RelayError('permit.invalid', `${problem}. Do not perform the action.`, { cause });
-  };
-  const verifier = new Verifier(relay, typeof publicKey === 'string' ? createPublicKey(publicKey) : publicKey);
+function refuse(problem: string, cause?: unknown): never {
+  throw new RelayError('permit.invalid', `${problem}. Do not perform the action.`, { cause });
+}
+
+function pinned(publicKey: PermitCheck['publicKey']): KeyObject {
   try {
-    const { run, to, action, digest, idempotencyKey, expiresAt } = verifier.open<PermitClaims>('permit', token);
-    if (digest !== permitDigest(write)) refuse('The permit is for another action, target or params');
-    if (now >= expiresAt) refuse('The permit has expired');
-    return { run, to, action, idempotencyKey, expiresAt };
+    return publicKey instanceof KeyObject ? publicKey : createPublicKey(publicKey);
+  } catch (cause) {
+    const message = 'publicKey is not a key. Give the PEM that "sealed-handoff key" prints.';
+    throw new RelayError('input.invalid', message, { cause });
+  }
+}
+
+function claimsIn(token: string, { relay, publicKey }: PermitCheck): PermitClaims {
+  try {
+    return new Verifier(relay, pinned(publicKey)).open<PermitClaims>('permit', token);
   } catch (error) {
     if (hasCode(error, 'signature.invalid')) refuse("The permit was not signed by this relay's gate", error);
     throw error;
   }
+}
+
+/**
+ * Checks a permit's token offline, and throws `permit.invalid` unless it is for exactly this write and has not expired.
+ * A token can be shown twice, so a tool server deduplicates on the `idempotencyKey` that this returns.
+ */
+export function verifyPermit(token: string, check: PermitCheck): Omit<PermitClaims, 'digest'> {
+  const { action, target, params = {}, now = Date.now() } = check;
+  const { run, to, digest, idempotencyKey, expiresAt } = claimsIn(token, check);
+  if (digest !== permitDigest({ action, target, params })) refuse('The permit is for another action, target or params');
+  // Written so that a time which is no number fails too.
+  if (!(now < expiresAt)) refuse('The permit has expired');
+  return { run, to, action, idempotencyKey, expiresAt };
 }

@@ -1,9 +1,10 @@
 import { turnOf } from '../chain/state.js';
-import { scrub } from '../disclosure/prohibited/index.js';
 import { GATE } from '../wire/ids.js';
 import type { ChainRecord } from '../wire/record.js';
 import type { OpenPermit } from '../wire/state.js';
 import { type Event, isUnreadable, type Outcome, type Situation, type Subject } from './events.js';
+import { publicModel } from './public-words.js';
+import { concernsOf } from './sender.js';
 
 /** Who and what a record is about, whatever was decided. */
 type About = Pick<ChainRecord, 'kind' | 'by' | 'turn' | 'action' | 'envelope' | 'command' | 'stated'>;
@@ -16,7 +17,7 @@ function aboutOutcome({ policy }: Situation, outcome: Outcome): Pick<About, 'tur
   const { turn, ref } = outcome;
   if (isUnreadable(outcome)) return { turn, envelope: ref };
   const { confidence, agreement, model, briefBytes } = outcome.envelope;
-  const stated = { confidence, agreement, model: model && scrub(model, [], policy.prohibited).value, briefBytes };
+  const stated = { confidence, agreement, model: model && publicModel(policy, model, concernsOf(outcome)), briefBytes };
   return {
     turn,
     envelope: ref,
@@ -27,6 +28,7 @@ function aboutOutcome({ policy }: Situation, outcome: Outcome): Pick<About, 'tur
 function aboutSubject(situation: Situation, subject: Subject): Partial<About> {
   switch (subject.type) {
     case 'turn':
+    case 'resend':
       return { turn: subject.turn };
     case 'hold':
       return { turn: subject.hold.turn, envelope: subject.hold.envelope };
@@ -50,7 +52,8 @@ export function about(situation: Situation, event: Event): About {
     }
     case 'performed': {
       const { permit, ref, envelope } = event.performed;
-      return { kind: envelope?.kind ?? 'unreadable', by: permit.agent, ...aboutPermit(permit), envelope: ref };
+      const kind = (['done', 'fail', 'error'] as const).find((known) => known === envelope?.kind);
+      return { kind: kind ?? 'unreadable', by: permit.agent, ...aboutPermit(permit), envelope: ref };
     }
     case 'command': {
       const { by, ref, command, subject } = event.commanded;

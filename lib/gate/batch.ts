@@ -1,13 +1,15 @@
-import type { Tip, Unsealed } from '../chain/log.js';
+import { sequenceOf, type Tip, type Unsealed } from '../chain/log.js';
 import { type ChainState, firstDue, fold, isClosed } from '../chain/state.js';
 import { isDenial } from '../policy/denial.js';
+import { keys } from '../wire/keys.js';
+import type { Effect } from '../wire/record.js';
 import type { OpenDelegation } from '../wire/state.js';
-import type { Arrival, Refusal } from './arrival.js';
+import type { Arrival, CommandArrival, Refusal } from './arrival.js';
 import type { Draft } from './draft.js';
 import type { Due } from './effects.js';
 import type { Event } from './events.js';
 import { gatherResumption } from './gather.js';
-import { type ArrivalSources, interpret } from './interpret.js';
+import { type ArrivalSources, interpret, isEvent, type Meaning } from './interpret.js';
 import type { Reader } from './reader.js';
 import type { Services } from './services.js';
 import { stageDecision } from './stage.js';
@@ -18,6 +20,8 @@ export interface Aftermath {
   due: Due[];
   refusal?: Refusal;
 }
+
+const isRedecision = ({ kind, decision }: Past): boolean => kind === 'redrive' && decision !== 'note';
 
 /** One try at deciding a chain's arrivals on top of `tip`. Its records are committed together or not at all. */
 export class Batch {
@@ -48,27 +52,47 @@ export class Batch {
     }
   }
 
-  private async decideOn(arrival: Arrival): Promise<Aftermath> {
+  private async decideOn(received: Arrival): Promise<Aftermath> {
+    const arrival = received.type === 'command' ? await this.withFirstSight(received) : received;
     const earlier = this.records.length;
     await this.catchUp(arrival);
-    const meaning = await interpret(this.sources(), arrival);
-    if (meaning.type !== 'repeat' && meaning.type !== 'nothing' && meaning.type !== 'refusal') {
+    let meaning = await interpret(this.sources(), arrival);
+    if (arrival.type === 'command' && meaning.type === 'outcome') {
+      // The command has overtaken its chain's start, which is decided first.
+      await this.record(arrival, meaning);
+      meaning = await interpret(this.sources(), arrival);
+    }
+    if (isEvent(meaning)) {
       await this.record(arrival, meaning);
       await this.catchUp(arrival);
-      return { due: [] };
     }
-
-    // A gate may have committed records for this input and died before their effects.
-    const inputs = [arrival.id, meaning.type === 'repeat' ? meaning.input : arrival.id];
-    const past = meaning.type === 'repeat' || arrival.redelivered ? await this.past(arrival.sequence, earlier) : [];
-    const effects = [
-      ...past.filter(({ input }) => inputs.includes(input)).flatMap((record) => record.effects),
-      ...(meaning.type === 'nothing' ? meaning.effects : []),
-    ];
+    const redone = await this.effectsToRedo(arrival, meaning, earlier);
     return {
-      due: effects.map((effect) => ({ effect, again: true })),
+      due: [...redone, ...(meaning.type === 'nothing' ? meaning.effects : [])].map((effect) => ({
+        effect,
+        again: true,
+      })),
       refusal: meaning.type === 'refusal' ? meaning : undefined,
     };
+  }
+
+  /** A command's sender cannot read the log, and has no hint to give. This one keeps the search for a repeat short. */
+  private async withFirstSight(command: CommandArrival): Promise<CommandArrival> {
+    const next = sequenceOf(this.tip) + 1;
+    const sight = await this.reader.objects.create(keys.firstSight(command.ref.key), Buffer.from(String(next)));
+    return { ...command, sequence: sight.created ? next : Number(sight.existing.body) };
+  }
+
+  /** A gate may have committed records for this input, and died before their effects. */
+  private async effectsToRedo(arrival: Arrival, meaning: Meaning, uncommitted: number): Promise<Effect[]> {
+    const repeat = meaning.type === 'repeat' ? meaning : undefined;
+    if (!repeat && !arrival.redelivered) return [];
+    const past = await this.past(repeat?.from ?? arrival.sequence, uncommitted);
+    const isOverruled = ({ turn, index }: Past): boolean =>
+      past.some((later) => later.index > index && later.turn?.id === turn?.id && isRedecision(later));
+    return past
+      .filter(({ input }) => input === arrival.id || input === repeat?.input)
+      .flatMap((record) => record.effects.filter(({ type }) => type !== 'dead-letter' || !isOverruled(record)));
   }
 
   /** Ends what has run out of time, and resumes whoever has all their results. */

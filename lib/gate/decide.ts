@@ -9,7 +9,7 @@ import { decideDue } from './moves/abandon.js';
 import { decideCommand } from './moves/command.js';
 import { tellStarter } from './moves/ending.js';
 import { decideOutcome } from './moves/outcome.js';
-import { decidePerformed } from './moves/performed.js';
+import { decidePerformed, noteLate } from './moves/performed.js';
 import { giveUpOn } from './moves/permit.js';
 import { resume } from './moves/resume.js';
 
@@ -53,12 +53,7 @@ function verdictOn(draft: Draft, event: Event): Verdict {
     case 'interrupted':
       return giveUpOn(draft, event.permit, event.reason);
     case 'late':
-      // An operator may have settled this write the other way.
-      if (event.action) draft.notify('late-write', event.turn.id);
-      return {
-        decision: 'note',
-        reason: { code: 'duplicate.late', message: `${event.turn.agent} answered after its run had been ended` },
-      };
+      return noteLate(draft, event);
   }
 }
 

@@ -109,6 +109,7 @@ export class Draft {
   }
 
   startHeartbeat(): void {
+    if (this.effects.some((effect) => effect.type === 'timer' && effect.beat)) return;
     this.effects.push({ type: 'timer', at: this.now + LONGEST_DELAY_MS, beat: true });
     this.wakeAt(this.head.dueAt);
   }

@@ -7,7 +7,8 @@ import { FORMAT } from '../wire/format.js';
 import { inboxOf, keys, type QueueName } from '../wire/keys.js';
 import type { InboxPointer, Tick } from '../wire/pointer.js';
 import type { Effect } from '../wire/record.js';
-import type { SignedType } from '../wire/signature.js';
+import { peek, type SignedType } from '../wire/signature.js';
+import { own } from '../wire/value.js';
 import type { Services } from './services.js';
 
 /** `again` where the effect may have been carried out before. */
@@ -68,8 +69,10 @@ export class Effects {
         return objects.create(effect.key, Buffer.alloc(0));
       case 'dead-letter':
         return announce(this.services, 'denied', effect.letter);
-      case 'notice':
-        return announce(this.services, 'notices', effect.notice);
+      case 'notice': {
+        const isOutrun = effect.notice.type === 'hold' && !state.work.has(effect.notice.work);
+        return isOutrun ? undefined : announce(this.services, 'notices', effect.notice);
+      }
     }
   }
 
@@ -91,13 +94,20 @@ export class Effects {
   }
 
   /** Makes the approver's list agree with the chain, whichever of the two effects asked. */
-  private async listHold(approver: string, hold: string): Promise<unknown> {
+  private async listHold(approver: string, hold: string): Promise<void> {
     const { objects } = this.services.backend;
     const work = this.tip.state.work.get(hold);
-    const ref = work?.type === 'hold' && Object.hasOwn(work.requests, approver) ? work.requests[approver] : undefined;
-    if (!ref) return objects.remove(keys.hold(approver, hold));
+    const ref = work?.type === 'hold' ? own(work.requests, approver) : undefined;
+    const key = keys.hold(approver, hold);
+    if (!ref) return objects.remove(key);
     const pointer: InboxPointer = { to: approver, work: hold, ref, sequence: sequenceOf(this.tip) };
-    return objects.create(keys.hold(approver, hold), Buffer.from(await this.sign('pointer', pointer)));
+    const entry = Buffer.from(await this.sign('pointer', pointer));
+    const creation = await objects.create(key, entry);
+    const listed = creation.created ? pointer : peek<InboxPointer>(creation.existing.body.toString());
+    if (listed.ref.sha256 === ref.sha256 || listed.sequence > pointer.sequence) return;
+    // The policy has changed who must agree, or by when.
+    await objects.remove(key);
+    await objects.create(key, entry);
   }
 
   private arm(fields: Pick<Tick, 'at' | 'beat' | 'wake'>): Promise<void> {

@@ -20,7 +20,7 @@ export interface Situation {
   blind: Blind;
   /** The keys of claims and case markers that someone else turned out to hold. */
   lost: ReadonlySet<string>;
-  /** What an earlier try at this decision wanted to deliver was too large to store. */
+  /** What an earlier try at this decision wanted to deliver or record was too large to store. */
   oversized: boolean;
 }
 
@@ -75,18 +75,28 @@ export type Subject =
   | { type: 'repeat' }
   | { type: 'chain' }
   | { type: 'turn'; turn: Turn }
+  /** With its `outcome`, a hold is judged afresh. Without, it is rejected. */
   | { type: 'hold'; hold: OpenHold; outcome?: Outcome }
   | { type: 'permit'; permit: OpenPermit }
   /** A stored outcome to decide: for the first time, or again after a denial. */
   | { type: 'outcome'; outcome: Outcome; again: boolean }
   | { type: 'performed'; performed: Performed }
-  | { type: 'resend'; effects: Effect[] };
+  | { type: 'resend'; turn?: Turn; effects: Effect[] };
 
 export interface Commanded {
   by: string;
   ref: Ref;
   command: Command;
   subject: Subject;
+}
+
+/** An outcome for a run that has been ended. A permit's has its `action`, and the id of its `write`. */
+export interface Late {
+  type: 'late';
+  turn: Turn;
+  ref: Ref;
+  action?: string;
+  write?: string;
 }
 
 export type Event =
@@ -98,7 +108,7 @@ export type Event =
   | { type: 'due'; work?: Work }
   /** The permit's performer died after its claim, or cannot read the permit. */
   | { type: 'interrupted'; permit: OpenPermit; reason: Reason }
-  | { type: 'late'; turn: Turn; ref: Ref; action?: string };
+  | Late;
 
 export function isUnreadable(value: object): value is Unreadable {
   return 'denial' in value;

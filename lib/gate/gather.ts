@@ -5,10 +5,12 @@ import type { Policy } from '../policy/policy.js';
 import type { AuthoredStep, Delivery, MemoryEntry, PermitDelivery } from '../wire/delivery.js';
 import type { Blind } from '../wire/digest.js';
 import { callsOf, type EnvelopeOf, isCommand, type OutcomeEnvelope } from '../wire/envelope.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
 import type { Ref } from '../wire/pointer.js';
 import type { OpenDelegation, OpenPermit, Turn } from '../wire/state.js';
 import { own } from '../wire/value.js';
 import { artifactId, storesOf } from './checks/artifacts.js';
+import { OVERSIZED } from './checks/limits.js';
 import type { Draft } from './draft.js';
 import type { Outcome, Performed, Resumption, StoredMemory, Submission } from './events.js';
 import type { Read, Reader } from './reader.js';
@@ -111,7 +113,12 @@ export async function gatherOutcome(sources: Sources, turn: Turn, ref: Ref): Pro
   const missing = [history, ...written].find((needed): needed is Denial => needed !== undefined && isDenial(needed));
   if (missing) return unreadable(missing);
   return {
-    ...{ turn, ref, envelope, parent, memory, artifacts },
+    turn,
+    ref,
+    envelope,
+    parent,
+    memory,
+    artifacts,
     history: parent?.history ?? contentOf(history) ?? [],
     recalled: contentOf(recalled) ?? [],
     written: written.flatMap((permit) => contentOf(permit) ?? []),
@@ -120,24 +127,36 @@ export async function gatherOutcome(sources: Sources, turn: Turn, ref: Ref): Pro
 
 export async function gatherPerformed({ reader }: Sources, permit: OpenPermit, ref: Ref): Promise<Performed> {
   const envelope = contentOf(await reader.envelope(ref));
-  const delivery =
-    envelope?.kind === 'error' ? contentOf(await reader.delivery<PermitDelivery>(permit.ref)) : undefined;
+  const delivery = envelope?.kind === 'done' ? undefined : contentOf(await reader.delivery<PermitDelivery>(permit.ref));
   return { permit, ref, envelope, delivery };
 }
 
-export async function gatherResumption(
-  sources: Sources,
-  { id, turn, calls, envelope }: OpenDelegation,
-): Promise<Resumption | Denial> {
-  const { reader, state } = sources;
+/** The envelope that ended each branch. Reading stops at the limit, before the gate can run out of memory. */
+async function readEnds(
+  { reader, state }: Sources,
+  { id, calls }: OpenDelegation,
+): Promise<Resumption['sources'] | Denial> {
   const endings = Array.from({ length: calls }, (_, index) => state.slots.get(slotId({ delegation: id, index })));
+  let room = WIRE_LIMITS.decisionBytes;
+  const ends = await inParallel(endings, async (ending) => {
+    const read = ending?.source && room >= 0 ? await reader.envelope(ending.source.ref) : undefined;
+    if (read && !isDenial(read)) room -= read.size;
+    return contentOf(read);
+  });
+  return room >= 0 ? ends : OVERSIZED;
+}
+
+export async function gatherResumption(sources: Sources, delegation: OpenDelegation): Promise<Resumption | Denial> {
+  const { reader, state } = sources;
+  const { turn, envelope } = delegation;
   const [parent, delegated, ends, memory] = await Promise.all([
     reader.delivery<Delivery>(turn.ref as Ref),
     reader.envelope(envelope),
-    inParallel(endings, async (ending) => ending?.source && contentOf(await reader.envelope(ending.source.ref))),
+    readEnds(sources, delegation),
     memoryFor(sources, state.head?.principal, [turn.agent]),
   ]);
   if (isDenial(parent)) return parent;
   if (isDenial(delegated)) return delegated;
+  if (isDenial(ends)) return ends;
   return { parent: parent.value, envelope: delegated.value as EnvelopeOf<'delegate'>, sources: ends, memory };
 }

@@ -1,8 +1,10 @@
 import { LONGEST_DELAY_MS } from '../backends/ports.js';
 import type { ChainState } from '../chain/state.js';
+import { keys } from '../wire/keys.js';
 import type { Tick } from '../wire/pointer.js';
 import type { Effect } from '../wire/record.js';
 import type { OpenPermit, OpenRun } from '../wire/state.js';
+import type { Sources } from './gather.js';
 
 const BEAT_MS = LONGEST_DELAY_MS;
 
@@ -21,18 +23,23 @@ function isTimeToResend(ageMs: number): boolean {
 }
 
 /** What a tick does besides what has fallen due. It writes no record, so it leaves every sequence hint true. */
-export function effectsOfTick(state: ChainState, tick: Tick, now: number): Effect[] {
+export async function onTick({ state, now, reader }: Sources, tick: Tick, messageId: string): Promise<Effect[]> {
   if (tick.wake) return [{ type: 'deliver', run: tick.wake }];
   const { head, work } = state;
   const dues = [head?.ending ? undefined : head?.dueAt, ...[...work.values()].map(({ dueAt }) => dueAt)].filter(
     (at) => at !== undefined,
   );
-  if (dues.length === 0) return [];
+  if (!head || dues.length === 0) return [];
   // This gate's clock may be behind the one that set the timer.
   if (!tick.beat) return now < tick.at ? [{ type: 'timer', at: tick.at }] : [];
+
+  // Repeats, redrives and retried ticks each arm a beat. Were they all to go on, a chain's heartbeats would multiply.
+  const beat = Math.floor((Math.max(now, tick.at) - head.startedAt) / BEAT_MS);
+  if (!(await reader.objects.create(keys.heartbeat(tick.chain, beat), Buffer.from(messageId))).created) return [];
+  const next = head.startedAt + (beat + 1) * BEAT_MS;
   return [
-    { type: 'timer', at: now + BEAT_MS, beat: true },
-    ...[...new Set(dues)].filter((at) => at <= now + BEAT_MS).map((at): Effect => ({ type: 'timer', at })),
+    { type: 'timer', at: next, beat: true },
+    ...[...new Set(dues)].filter((at) => at <= next).map((at): Effect => ({ type: 'timer', at })),
     ...quietRuns(state, now)
       .filter(({ since }) => isTimeToResend(now - since))
       .map(({ id }): Effect => ({ type: 'deliver', run: id, resend: true })),

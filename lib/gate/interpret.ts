@@ -1,21 +1,26 @@
 import { type ChainState, turnOf } from '../chain/state.js';
 import { type Denial, isDenial } from '../policy/denial.js';
 import { isCommand } from '../wire/envelope.js';
-import { numberOf, OPERATOR, starterOf } from '../wire/ids.js';
+import { numberOf, OPERATOR, starterOf, workId } from '../wire/ids.js';
 import type { Effect } from '../wire/record.js';
 import type { Turn } from '../wire/state.js';
 import type { Arrival, CheckArrival, CommandArrival, OutcomeArrival, Refusal } from './arrival.js';
-import type { Event } from './events.js';
+import type { Event, Late } from './events.js';
 import { gatherOutcome, gatherPerformed } from './gather.js';
-import { effectsOfTick } from './heartbeat.js';
+import { onTick } from './heartbeat.js';
 import { Reader } from './reader.js';
-import { awaited, type CommandSources, type Past, startTurn, subjectOf } from './subject.js';
+import { awaited, type CommandSources, type Past, startTurn, storedOutcome, subjectOf } from './subject.js';
 
 /** What an arrival means for its chain: something to decide, a repeat of an earlier input, a stray, or nothing. */
-export type Meaning = Event | Refusal | { type: 'repeat'; input: string } | { type: 'nothing'; effects: Effect[] };
+export type Meaning =
+  Event | Refusal | { type: 'repeat'; input: string; from: number } | { type: 'nothing'; effects: Effect[] };
 
 export interface ArrivalSources extends CommandSources {
   records(from?: number): Promise<Past[]>;
+}
+
+export function isEvent(meaning: Meaning): meaning is Event {
+  return meaning.type !== 'repeat' && meaning.type !== 'nothing' && meaning.type !== 'refusal';
 }
 
 const NOTHING: Meaning = { type: 'nothing', effects: [] };
@@ -33,17 +38,34 @@ export function expectedTurn(state: ChainState, arrival: Arrival): Turn | undefi
   return open?.agent === sender ? turnOf(open) : undefined;
 }
 
-function repeatIn(records: readonly Past[], arrival: OutcomeArrival | CommandArrival): Meaning | undefined {
-  const { key, sha256 } = arrival.ref;
-  const first = records.find(({ envelope, command }) => (arrival.type === 'command' ? command : envelope)?.key === key);
+/** Looks for a decision on the same envelope, from log object `from` on. */
+async function findRepeat(
+  { records }: ArrivalSources,
+  arrival: OutcomeArrival | CommandArrival,
+  from: number,
+): Promise<Meaning | undefined> {
+  const field = arrival.type === 'command' ? 'command' : 'envelope';
+  const first = (await records(from)).find((record) => record[field]?.key === arrival.ref.key);
   if (!first) return undefined;
-  if ((arrival.type === 'command' ? first.command : first.envelope)?.sha256 === sha256)
-    return { type: 'repeat', input: first.input };
+  if (first[field]?.sha256 === arrival.ref.sha256) return { type: 'repeat', input: first.input, from };
   return refusal(arrival, {
     code: 'duplicate.conflict',
     message: `${arrival.sender} sent a second, different envelope where one has been decided`,
     remedy: 'A run has one outcome. Use a new requestId for new work.',
   });
+}
+
+/** For a run that the chain has issued and no longer waits for. */
+async function ofEnded(sources: ArrivalSources, arrival: OutcomeArrival): Promise<Meaning | undefined> {
+  const { run, ref, sender, sequence } = arrival;
+  const repeat = (await findRepeat(sources, arrival, sequence)) ?? (await findRepeat(sources, arrival, 0));
+  if (repeat) return repeat;
+  const issued = (await sources.records())
+    .map(({ changes }) => changes.work?.[run])
+    .find((work) => work?.type === 'run' || work?.type === 'permit');
+  if (issued?.agent !== sender) return undefined;
+  const late: Late = { type: 'late', turn: turnOf(issued), ref };
+  return issued.type === 'permit' ? { ...late, action: issued.action, write: issued.write } : late;
 }
 
 async function ofOutcome(sources: ArrivalSources, arrival: OutcomeArrival): Promise<Meaning> {
@@ -54,19 +76,23 @@ async function ofOutcome(sources: ArrivalSources, arrival: OutcomeArrival): Prom
     return { type: 'performed', performed: await gatherPerformed(sources, open, ref) };
   if (turn) return { type: 'outcome', outcome: await gatherOutcome(sources, turn, ref) };
 
-  const repeat =
-    repeatIn(await sources.records(arrival.sequence), arrival) ?? repeatIn(await sources.records(), arrival);
-  if (repeat) return repeat;
-  const issued = (await sources.records())
-    .map(({ changes }) => changes.work?.[run])
-    .find((work) => work?.type === 'run' || work?.type === 'permit');
-  if (issued?.agent === sender)
-    return { type: 'late', turn: turnOf(issued), ref, action: issued.type === 'permit' ? issued.action : undefined };
-  return refusal(arrival, {
-    code: 'integrity.owner',
-    message: `${sender} does not own the run that it answered`,
-    remedy: 'Answer only runs from your own inbox.',
-  });
+  const wasIssued = numberOf(run) < (sources.state.head?.next ?? 0);
+  const ended = wasIssued && !awaited(sources.state, run) ? await ofEnded(sources, arrival) : undefined;
+  return (
+    ended ??
+    refusal(arrival, {
+      code: 'integrity.owner',
+      message: `${sender} does not own the run that it answered`,
+      remedy: 'Answer only runs from your own inbox.',
+    })
+  );
+}
+
+/** A start travels on another queue than the command that cancels it, and may be overtaken. */
+async function overtakenStart(sources: ArrivalSources): Promise<Event | undefined> {
+  const turn = startTurn(workId(sources.chain, 0));
+  const ref = await storedOutcome(sources, turn);
+  return ref && { type: 'outcome', outcome: await gatherOutcome(sources, turn, ref) };
 }
 
 async function ofCommand(sources: ArrivalSources, arrival: CommandArrival): Promise<Meaning> {
@@ -79,7 +105,7 @@ async function ofCommand(sources: ArrivalSources, arrival: CommandArrival): Prom
     };
     return { ...refusal(arrival, denial), answer: false };
   }
-  const repeat = repeatIn(await sources.records(arrival.sequence), arrival);
+  const repeat = await findRepeat(sources, arrival, arrival.sequence);
   if (repeat) return repeat;
   const read = await sources.reader.envelope(ref);
   if (isDenial(read)) return refusal(arrival, read);
@@ -92,14 +118,13 @@ async function ofCommand(sources: ArrivalSources, arrival: CommandArrival): Prom
     });
 
   const subject = await subjectOf(sources, sender, command);
-  // Without a chain, the one thing to do is to decide a start that never got through.
   if (sources.state.head || subject.type === 'outcome')
     return { type: 'command', commanded: { by: sender, ref, command, subject } };
-  return refusal(arrival, {
-    code: 'integrity.unknown-run',
-    message: 'there is no such chain',
-    remedy: 'Check the id.',
-  });
+  const start = subject.type === 'chain' ? await overtakenStart(sources) : undefined;
+  return (
+    start ??
+    refusal(arrival, { code: 'integrity.unknown-run', message: 'there is no such chain', remedy: 'Check the id.' })
+  );
 }
 
 /** A worker's word ends nothing. The gate looks for itself, and takes a permit back only by winning its claim. */
@@ -129,6 +154,6 @@ export async function interpret(sources: ArrivalSources, arrival: Arrival): Prom
     case 'check':
       return ofCheck(sources, arrival);
     case 'tick':
-      return { type: 'nothing', effects: effectsOfTick(sources.state, arrival.tick, sources.now) };
+      return { type: 'nothing', effects: await onTick(sources, arrival.tick, arrival.messageId) };
   }
 }

@@ -4,15 +4,17 @@ import { type Denial, isDenial } from '../policy/denial.js';
 import { type Guards, routeOf } from '../policy/policy.js';
 import { RuleScope } from '../policy/rules.js';
 import { type ActionCall, type AgentCall, callsOf } from '../wire/envelope.js';
-import { needsOf } from './checks/approval.js';
+import { needsOf, thresholdsMet } from './checks/approval.js';
 import { checkArtifacts, checkReviews } from './checks/artifacts.js';
+import { markTarget } from './checks/case.js';
 import { addConstraints, constraintsOn, enforceConstraints } from './checks/constraints.js';
+import { declaredContext } from './checks/context.js';
 import { checkGrounding } from './checks/grounding.js';
 import { checkLimits, OVERSIZED } from './checks/limits.js';
 import { checkMemory } from './checks/memory.js';
 import { checkStart, findRoute } from './checks/route.js';
 import { checkRules } from './checks/rules.js';
-import { checkNarrowing, findAction } from './checks/scope.js';
+import { checkNarrowing, findAction, narrowed } from './checks/scope.js';
 import { sourcesOf } from './checks/sources.js';
 import { checkRepeat, digestsOf, Totals } from './checks/writes.js';
 import type { Draft } from './draft.js';
@@ -27,7 +29,7 @@ interface Hearing {
   sender: Sender;
   totals: Totals;
   /** The writes that earlier calls of this envelope ask for: their params' digests, by id. */
-  asked: Map<string, string>;
+  writes: Map<string, string>;
 }
 
 /** The checks that an outcome must pass, in order. A delegation passes whole or not at all. */
@@ -45,14 +47,18 @@ export function judge(draft: Draft, submission: Submission): Plan | Denial {
 
   const sender = senderOf(policy, submission);
   const totals = new Totals(submission.written, sender.facts, draft.now);
-  const hearing: Hearing = { draft, submission, sender, totals, asked: new Map() };
+  const hearing: Hearing = { draft, submission, sender, totals, writes: new Map() };
+  const asked = callsOf(envelope);
   const calls: Plan['calls'] = [];
-  for (const [position, call] of callsOf(envelope).entries()) {
+  for (const [position, call] of asked.entries()) {
     const planned = 'action' in call ? judgeAction(hearing, call) : judgeCall(hearing, call);
-    if (!isDenial(planned)) calls.push(planned);
-    else if (callsOf(envelope).length === 1) return planned;
-    else return { ...planned, message: `call ${position}: ${planned.message}` };
+    if (isDenial(planned))
+      return asked.length > 1 ? { ...planned, message: `call ${position}: ${planned.message}` } : planned;
+    calls.push(planned);
   }
+  // Last, so that an envelope which is denied marks nothing.
+  for (const planned of calls)
+    if ('action' in planned) planned.needs.push(...markTarget(draft, sender.caseId, planned));
   return { submission, sender, calls };
 }
 
@@ -67,34 +73,32 @@ function judgeCall(hearing: Hearing, call: AgentCall): PlannedCall | Denial {
 
   const disclosed = discloseCall(policy, sender.agent, route, call, [...submission.history, ...sender.steps]);
   if (isDenial(disclosed)) return disclosed;
-  const constraints = addConstraints(policy, sender, disclosed.constraints);
+  const constraints = addConstraints(draft.situation, sender, disclosed.constraints);
   if (isDenial(constraints)) return constraints;
 
-  const context = call.context ?? {};
+  const declared = declaredContext(policy, route, call);
+  if (isDenial(declared)) return declared;
+  const place = `routes.${sender.agent}.${call.to}`;
+  const scope = ruleScope(hearing, { context: declared.value });
   const cleared =
     checkArtifacts(draft, submission, call.to, call.artifacts, route.reviewedBy) ??
-    clearGuards(
-      hearing,
-      route,
-      `routes.${sender.agent}.${call.to}`,
-      { root: 'context', value: context },
-      ruleScope(hearing, { context }),
-    );
-  return isDenial(cleared) ? cleared : { ...cleared, call, route, disclosed, constraints };
+    clearGuards(hearing, route, place, { root: 'context', value: declared.value }, scope);
+  return isDenial(cleared) ? cleared : { ...cleared, ...narrowed(sender, call), call, route, disclosed, constraints };
 }
 
 function judgeAction(hearing: Hearing, call: ActionCall): PlannedAction | Denial {
-  const { draft, submission, sender, totals, asked } = hearing;
+  const { draft, submission, sender, totals, writes } = hearing;
 
   const action = findAction(draft.policy, sender, call);
   if (isDenial(action)) return action;
   const { target, params = {} } = call;
   const scope = ruleScope(hearing, { params, target, context: submission.parent?.context });
   const digests = digestsOf(draft, call);
-  const earlier = asked.get(digests.id) ?? draft.writes.get(digests.id)?.params;
+  const earlier = writes.get(digests.id) ?? draft.writes.get(digests.id)?.params;
+  const constraints = constraintsOn(draft.policy, sender, call.action, action.performedBy);
   const denial =
-    checkParams(draft.policy, action, { ...call, params }) ??
-    enforceConstraints(sender, call.action, scope) ??
+    checkParams(draft.policy, action, call) ??
+    enforceConstraints(constraints, call.action, scope) ??
     checkRepeat(call, digests, earlier);
   if (denial) return denial;
   if (earlier !== undefined) return { call, action, digests, repeat: true, needs: [] };
@@ -107,10 +111,10 @@ function judgeAction(hearing: Hearing, call: ActionCall): PlannedAction | Denial
   const excess = totals.add(action, call);
   if (excess) return excess;
 
-  asked.set(digests.id, digests.params);
+  writes.set(digests.id, digests.params);
   const met = [
     ...(cleared.met ?? []),
-    ...constraintsOn(sender, call.action).map(({ id, setBy }) => `constraint "${id}" (set by ${setBy})`),
+    ...constraints.map(({ id, setBy }) => `constraint "${id}" (set by ${setBy})`),
     ...(action.total ? [`total of \`${action.total.of}\` ≤ ${action.total.max}`] : []),
   ];
   return { ...cleared, met, call, action, digests, repeat: false };
@@ -129,7 +133,8 @@ function clearGuards(
   if (grounded && isDenial(grounded)) return grounded;
   const needs = checkRules(guards, place, scope) ?? needsOf(guards, place, scope, submission.envelope);
   if (isDenial(needs)) return needs;
-  return { grounded, needs, met: guards.rules.length > 0 ? guards.rules.map((rule) => `rule \`${rule}\``) : undefined };
+  const met = [...guards.rules.map((rule) => `rule \`${rule}\``), ...thresholdsMet(guards, needs)];
+  return { grounded, needs, met: met.length > 0 ? met : undefined };
 }
 
 /** A `done` must meet the `returns` of the route that opened its branch. */

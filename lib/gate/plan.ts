@@ -1,6 +1,6 @@
 import type { DisclosedCall } from '../disclosure/index.js';
 import type { ActionPolicy, RoutePolicy } from '../policy/policy.js';
-import type { Constraint } from '../wire/delivery.js';
+import type { Constraint, Delivery } from '../wire/delivery.js';
 import type { ActionCall, AgentCall } from '../wire/envelope.js';
 import type { Passage } from '../wire/record.js';
 import type { TimedNeed } from './checks/approval.js';
@@ -13,7 +13,7 @@ export interface Cleared extends Pick<Passage, 'grounded' | 'met'> {
   needs: TimedNeed[];
 }
 
-export interface PlannedCall extends Cleared {
+export interface PlannedCall extends Cleared, Pick<Delivery, 'mandate' | 'targets'> {
   call: AgentCall;
   route: RoutePolicy;
   disclosed: DisclosedCall;

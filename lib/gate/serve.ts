@@ -19,15 +19,13 @@ export function serveGate(options: GateOptions, report: (error: unknown) => void
   const consumers = gateQueues(options).map(
     (queue) =>
       new Consumer({
-        ...{
-          queue,
-          backend,
-          courier,
-          clock,
-          report,
-          leaseMs: LEASE_MS,
-          concurrency: MESSAGES_PER_QUEUE,
-        },
+        queue,
+        backend,
+        courier,
+        clock,
+        report,
+        leaseMs: LEASE_MS,
+        concurrency: MESSAGES_PER_QUEUE,
         process: ({ message }) => gate.handle(queue, message),
       }),
   );

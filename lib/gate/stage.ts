@@ -81,7 +81,8 @@ export async function stageDecision(
       async ([key, body]) => ((await objects.create(key, body)).created ? won : lost).add(key),
     );
     if (lost.size > lostBefore) continue;
-    if (await storeAll(stage, situation, decision.uploads)) return decision;
+    const fits = oversized || Buffer.byteLength(JSON.stringify(decision.record)) <= WIRE_LIMITS.recordBytes;
+    if (fits && (await storeAll(stage, situation, decision.uploads))) return decision;
     oversized = true;
   }
 }

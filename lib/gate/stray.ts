@@ -1,11 +1,19 @@
+import { type Policy, sendersOf } from '../policy/policy.js';
 import { sha256 } from '../wire/digest.js';
 import { FORMAT } from '../wire/format.js';
+import { starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
-import type { DeadLetter } from '../wire/pointer.js';
+import type { DeadLetter, Ref } from '../wire/pointer.js';
 import type { Receipt, Stray } from '../wire/record.js';
 import type { Refusal } from './arrival.js';
 import { announce, signNow } from './effects.js';
 import type { Services } from './services.js';
+
+/** Any other name in a key is the sender's text, and stays out of the evidence. */
+function namesOnlySenders(policy: Policy, { key }: Ref): boolean {
+  const [, owner = '', chain = ''] = key.split('/');
+  return [owner, starterOf(chain)].every((name) => sendersOf(policy).includes(name));
+}
 
 /** Records a refusal outside any chain. A command's sender is told; for anything else, the denied DLQ is. */
 export async function recordStray(
@@ -18,7 +26,7 @@ export async function recordStray(
     policy: policy.digest,
     by: sender,
     reason: denial,
-    envelope: ref,
+    envelope: ref && namesOnlySenders(policy, ref) ? ref : undefined,
     aws: { messageId },
   };
   const key = keys.stray(sender, sha256(messageId).slice(0, 32));

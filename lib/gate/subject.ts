@@ -1,10 +1,10 @@
-import { LONGEST_DELAY_MS } from '../backends/ports.js';
 import { refToStored } from '../chain/content.js';
 import { type ChainState, slotId, turnOf } from '../chain/state.js';
 import type { Denial } from '../policy/denial.js';
 import type { Command, EnvelopeOf } from '../wire/envelope.js';
 import { chainOf, numberOf, OPERATOR, starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
+import type { Ref } from '../wire/pointer.js';
 import type { ChainRecord, Effect } from '../wire/record.js';
 import type { OpenPermit, OpenRun, Turn } from '../wire/state.js';
 import type { Subject } from './events.js';
@@ -32,6 +32,13 @@ export function awaited({ work }: ChainState, run: string): OpenRun | OpenPermit
   return open?.type === 'run' || (open?.type === 'permit' && !open.answered) ? open : undefined;
 }
 
+/** A run's outcome as it is stored, whether or not its pointer has arrived. */
+export async function storedOutcome({ reader }: Sources, { agent, id }: Turn): Promise<Ref | undefined> {
+  const key = keys.outcome(agent, id);
+  const stored = await reader.objects.get(key);
+  return stored && refToStored(key, stored);
+}
+
 async function ofVote(
   sources: CommandSources,
   by: string,
@@ -39,12 +46,11 @@ async function ofVote(
 ): Promise<Subject> {
   const hold = sources.state.work.get(command.hold);
   const isApprover = by === OPERATOR || Object.hasOwn(sources.policy.approvers, by);
-  if (hold?.type === 'hold' && isApprover && Object.hasOwn(hold.requests, by)) {
-    return {
-      type: 'hold',
-      hold,
-      outcome: command.kind === 'approve' ? await gatherOutcome(sources, hold.turn, hold.envelope) : undefined,
-    };
+  if (hold?.type === 'hold' && isApprover) {
+    const isAsked = Object.hasOwn(hold.requests, by);
+    // Someone who has approved may think better of it for as long as the hold is open.
+    if (command.kind === 'reject' && (isAsked || hold.votes.includes(by))) return { type: 'hold', hold };
+    if (isAsked) return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope) };
   }
   const earlier = (await sources.records()).filter(
     (record) => record.by === by && (record.hold?.id === command.hold || record.changes.work?.[command.hold] === null),
@@ -69,44 +75,56 @@ function stillStands({ state: { head, slots }, now }: Sources, turn: Turn): bool
   return (turn.slot ? slots.get(slotId(turn.slot)) : head.ending)?.run === turn.id;
 }
 
-async function ofRedrive(sources: CommandSources, run: string): Promise<Subject> {
-  const { state, reader, now } = sources;
-  const open = awaited(state, run);
-  const turn = open ? turnOf(open) : !state.head && numberOf(run) === 0 ? startTurn(run) : undefined;
-  // What went to the failed DLQ may have been the chain's heartbeat.
-  const beat: Effect = { type: 'timer', at: now + LONGEST_DELAY_MS, beat: true };
-  if (turn) {
-    const key = keys.outcome(turn.agent, run);
-    const stored = await reader.objects.get(key);
-    if (!stored) return { type: 'resend', effects: [{ type: 'deliver', run, resend: true }, beat] };
-    const ref = refToStored(key, stored);
-    if (open?.type === 'permit') return { type: 'performed', performed: await gatherPerformed(sources, open, ref) };
-    return { type: 'outcome', outcome: await gatherOutcome(sources, turn, ref), again: false };
-  }
+/** What followed from the inputs that concerned a run, fit to get past the queues' deduplication. */
+function effectsAround(records: readonly Past[], run: string): Effect[] {
+  const decisions = records.filter(({ decision }) => decision !== 'note');
+  const inputs = new Set(decisions.filter(({ turn }) => turn?.id === run).map(({ input }) => input));
+  return decisions
+    .filter(({ input }) => inputs.has(input))
+    .flatMap(({ effects }) => effects)
+    .filter(({ type }) => type !== 'dead-letter')
+    .map((effect) => (effect.type === 'deliver' ? { ...effect, resend: true } : effect));
+}
 
+async function ofUndecided(sources: CommandSources, turn: Turn): Promise<Subject> {
+  const ref = await storedOutcome(sources, turn);
+  if (!ref) return { type: 'resend', turn, effects: [{ type: 'deliver', run: turn.id, resend: true }] };
+  const open = sources.state.work.get(turn.id);
+  return open?.type === 'permit'
+    ? { type: 'performed', performed: await gatherPerformed(sources, open, ref) }
+    : { type: 'outcome', outcome: await gatherOutcome(sources, turn, ref), again: false };
+}
+
+async function ofRedrive(sources: CommandSources, run: string): Promise<Subject> {
+  const { state } = sources;
+  const open = awaited(state, run);
+  if (open) return ofUndecided(sources, turnOf(open));
+  if (!state.head && numberOf(run) === 0) return ofUndecided(sources, startTurn(run));
+
+  const hold = [...state.work.values()].find((work) => work.type === 'hold' && work.turn.id === run);
+  if (hold?.type === 'hold') {
+    return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope) };
+  }
   const records = await sources.records();
-  const last = records.findLast((record) => record.turn?.id === run && record.decision !== 'note');
+  const last = records.findLast(
+    ({ turn, kind, decision }) =>
+      turn?.id === run && decision !== 'note' && !(kind === 'resume' && decision === 'allow'),
+  );
   if (!last?.turn)
     return refused(
       'integrity.unknown-run',
       'the chain has decided nothing about that run',
       'Take the id from "sealed-handoff dlq".',
     );
-  const denied = last.effects.some(({ type }) => type === 'dead-letter');
-  if (!denied) {
-    const effects = records
-      .filter((record) => record.turn?.id === run || record.input === last.input)
-      .flatMap((record) => record.effects);
-    return { type: 'resend', effects: [...effects.filter(({ type }) => type !== 'dead-letter'), beat] };
-  }
-  if (!last.envelope || !stillStands(sources, last.turn)) {
-    return refused(
-      'duplicate.moved-on',
-      'its parent has moved on, or its time or content is gone',
-      'Start a new chain for this work.',
-    );
-  }
-  return { type: 'outcome', outcome: await gatherOutcome(sources, last.turn, last.envelope), again: true };
+  const wasDenied = last.effects.some(({ type }) => type === 'dead-letter');
+  if (!wasDenied) return { type: 'resend', turn: last.turn, effects: effectsAround(records, run) };
+  if (last.envelope && stillStands(sources, last.turn))
+    return { type: 'outcome', outcome: await gatherOutcome(sources, last.turn, last.envelope), again: true };
+  return refused(
+    'duplicate.moved-on',
+    'its parent has moved on, or its time or content is gone',
+    'Start a new chain for this work.',
+  );
 }
 
 async function ofResolve({ state, records }: CommandSources, run: string): Promise<Subject> {
@@ -142,7 +160,8 @@ export async function subjectOf(sources: CommandSources, by: string, command: Co
     case 'redrive':
       return ofRedrive(sources, command.run);
     case 'feedback': {
-      const turn = (await sources.records()).find((record) => record.turn?.id === command.run)?.turn;
+      const decisions = (await sources.records()).filter(({ decision }) => decision !== 'note');
+      const turn = decisions.find((record) => record.turn?.id === command.run)?.turn;
       return turn
         ? { type: 'turn', turn }
         : refused('integrity.unknown-run', 'that run has made no decision', 'Take the id from the trace.');

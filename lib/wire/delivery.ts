@@ -156,7 +156,17 @@ export const approvalRequestSchema = z.object({
   calls: z.array(
     z.union([
       z.object({ action: z.string(), target: z.string(), params: z.unknown(), artifacts: z.array(artifactSchema) }),
-      z.object({ to: z.string(), task: z.string(), context: z.unknown(), artifacts: z.array(artifactSchema) }),
+      z.object({
+        to: z.string(),
+        task: z.string(),
+        context: z.unknown(),
+        artifacts: z.array(artifactSchema),
+        questions: names,
+        scope: names,
+        targets,
+        /** Those that this call adds. */
+        constraints: z.array(carriedConstraint),
+      }),
     ]),
   ),
   constraints: z.array(carriedConstraint),

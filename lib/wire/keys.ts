@@ -1,4 +1,4 @@
-import { chainOf, numberOf, starterOf } from './ids.js';
+import { chainOf, GATE, numberOf, starterOf } from './ids.js';
 
 /** Written create-only and kept under Object Lock. Every other prefix is in the content bucket. */
 export const EVIDENCE_PREFIXES = ['chains/', 'strays/', 'policies/', 'index/', 'corroboration/'] as const;
@@ -31,6 +31,10 @@ export const keys = {
   delivery: (recipient: string, chain: string, digest: string): string => `deliveries/${recipient}/${chain}/${digest}`,
   /** Won by a performer before it acts, or by the gate to revoke a run. */
   claim: (agent: string, run: string): string => `claims/${agent}/${chainOf(run)}/${numberOf(run)}`,
+  /** Won by one tick, which alone goes on to arm the next beat. */
+  heartbeat: (chain: string, beat: number): string => `claims/${GATE}/${chain}/beat-${beat}`,
+  /** Holds how long the log was when a gate first saw the command in an envelope. */
+  firstSight: (envelopeKey: string): string => envelopeKey.replace(/^envelopes\/[^/]+/, `claims/${GATE}`),
   /** The gate's answer to the command in an envelope. */
   receiptFor: (envelopeKey: string): string => envelopeKey.replace(/^envelopes/, 'receipts'),
   /** The gate's answer to a start. A redrive adds a round. */

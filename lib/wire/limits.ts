@@ -6,6 +6,8 @@ export const WIRE_LIMITS = {
   deliveryBytes: 64 * 1024 * 1024,
   /** All the deliveries that one envelope causes. */
   decisionBytes: 512 * 1024 * 1024,
+  /** The record of one decision, which can never be erased. */
+  recordBytes: 16 * 1024 * 1024,
   /** Values in one object: many tiny ones cost far more memory than their bytes suggest. */
   values: 2_000_000,
   depth: 100,

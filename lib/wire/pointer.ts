@@ -73,7 +73,7 @@ export type DeadLetter = z.infer<typeof deadLetterSchema>;
 export const noticeSchema = z.object({
   v: z.literal(1),
   relay: z.string(),
-  type: z.enum(['hold', 'case-repeat', 'unknown-write', 'unconfirmed-write', 'late-write']),
+  type: z.enum(['hold', 'case-repeat', 'unknown-write', 'late-write']),
   chain: z.string(),
   work: z.string(),
   approvers: z.array(z.string()).optional(),

@@ -39,7 +39,7 @@ const permit = z.object({
   idempotent: z.boolean(),
   /** Nobody knows whether the write landed. Only a late outcome or an operator can say. */
   unknown: z.literal(true).optional(),
-  /** Its one envelope has been decided, though it settled nothing. */
+  /** No envelope is to come: its one envelope settled nothing, or the gate holds its claim. */
   answered: z.literal(true).optional(),
 });
 export type OpenPermit = z.infer<typeof permit>;
@@ -54,6 +54,8 @@ const hold = z.object({
   calls: z.int().optional(),
   needs: z.array(needSchema),
   votes: z.array(z.string()),
+  /** The blinded digest of the calls as the approvers see them. A vote counts for these calls alone. */
+  shown: z.string(),
   /** What each approver who has yet to vote is shown. */
   requests: z.record(z.string(), refSchema),
 });

@@ -11,6 +11,8 @@ export interface TimedNeed extends Need {
 
 export const DEFAULT_WITHIN_MS = 24 * 60 * 60_000;
 
+const THRESHOLDS = ['confidence', 'agreement'] as const;
+
 /** The people that a call must wait for. */
 export function needsOf(
   guards: Guards,
@@ -24,12 +26,23 @@ export function needsOf(
     if (applies === 'error') return ruleError(`${place}.approval.when`, when ?? '');
     if (applies) needs.push({ reason: 'approval', by, count, withinMs });
   }
-  for (const reason of ['confidence', 'agreement'] as const) {
+  for (const reason of THRESHOLDS) {
     const threshold = guards[reason];
     const doubtful = threshold && (envelope[reason] ?? Number.NEGATIVE_INFINITY) < threshold.min;
     if (doubtful) needs.push({ reason, by: threshold.by, count: 1, withinMs: DEFAULT_WITHIN_MS });
   }
   return needs;
+}
+
+/** For the record: the thresholds that held nothing up. */
+export function thresholdsMet(guards: Guards, needs: readonly Need[]): string[] {
+  const met = THRESHOLDS.filter((name) => guards[name] && !needs.some(({ reason }) => reason === name));
+  return met.map((name) => `${name} ≥ ${guards[name]?.min}`);
+}
+
+/** The voters whom some need names. Under a changed policy, that may not be all of them. */
+export function counted(needs: readonly Need[], votes: readonly string[]): string[] {
+  return votes.filter((voter) => needs.some(({ by }) => by.includes(voter)));
 }
 
 export function isMet({ by, count }: Need, votes: readonly string[]): boolean {

@@ -148,7 +148,7 @@ function missing(path: string): Denial {
   return {
     code: 'grounding.missing',
     message: `${path} does not occur in what this run was given, or in a tool result that it recorded.`,
-    remedy: 'Copy the value exactly from the task or the context, or look it up with a tool and record the result.',
+    remedy: 'Copy the value exactly from what you were given, or look it up with a tool and record the result.',
     path,
   };
 }

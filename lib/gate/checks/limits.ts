@@ -1,7 +1,6 @@
 import type { Denial } from '../../policy/denial.js';
 import type { Limits } from '../../policy/policy.js';
 import { type Call, callsOf, type OutcomeEnvelope } from '../../wire/envelope.js';
-import { WIRE_LIMITS } from '../../wire/limits.js';
 import type { Head, Turn } from '../../wire/state.js';
 
 export function hopAfter(turn: Turn, calls: readonly Call[]): number {
@@ -29,6 +28,6 @@ export function checkLimits(limits: Limits, head: Head, turn: Turn, envelope: Ou
 
 export const OVERSIZED: Denial = {
   code: 'limit.bytes',
-  message: `with its history and results, a delivery would pass ${WIRE_LIMITS.deliveryBytes} bytes or ${WIRE_LIMITS.depth} levels, or all of them ${WIRE_LIMITS.decisionBytes} bytes`,
-  remedy: 'Pass less history, or pass large data as an artifact.',
+  message: 'its deliveries or its record would be too large, or nested too deeply',
+  remedy: 'Pass less history, make fewer calls at once, or pass large data as an artifact.',
 };

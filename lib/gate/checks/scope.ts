@@ -69,6 +69,14 @@ export function checkNarrowing(
   );
 }
 
+/** What is left of the branch's authority after a call. */
+export function narrowed(sender: Sender, call: AgentCall): Pick<Sender, 'mandate' | 'targets'> {
+  return {
+    mandate: sender.mandate.filter((capability) => call.can?.includes(capability) ?? true),
+    targets: call.targets ?? sender.targets,
+  };
+}
+
 export function findAction(policy: Policy, sender: Sender, call: ActionCall): ActionPolicy | Denial {
   const action = own(policy.actions, call.action);
   const blocked = checkBlocked(policy, sender, [call.action], 'action');

@@ -6,13 +6,15 @@ const contents = (steps: readonly AuthoredStep[]): unknown[] => steps.map(({ con
 
 /** Where a grounded value may come from. Rejections are left out: an error can quote what the model made up. */
 export function sourcesOf(
-  { parent, history, recalled }: Submission,
+  { parent, envelope, history, recalled }: Submission,
   sender: Sender,
 ): { name: string; value: unknown }[] {
   const results = (parent?.results ?? []).flatMap((result) => (result.status === 'done' ? [result.value] : []));
+  // A starter is given nothing but the request, whose own words are the task.
+  const task = envelope.kind === 'start' ? envelope.call.task : [parent?.task, parent?.questions];
   return [
     { name: 'context', value: parent?.context },
-    { name: 'task', value: [parent?.task, parent?.questions] },
+    { name: 'task', value: task },
     { name: 'facts', value: sender.facts },
     { name: 'targets', value: sender.targets === 'any' ? [] : sender.targets },
     { name: 'principal', value: [sender.principal, sender.caseId] },

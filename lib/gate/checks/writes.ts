@@ -15,9 +15,10 @@ export interface WriteDigests {
 }
 
 export function digestsOf({ situation: { blind } }: Draft, call: ActionCall): WriteDigests {
+  const { action, target, params = {}, artifacts = [] } = call;
   return {
-    id: blind('write', [call.action, call.target]),
-    params: blind('params', [call.params ?? {}, (call.artifacts ?? []).map(artifactId)]),
+    id: blind('write', [action, target]),
+    params: blind('params', [params, artifacts.map(artifactId)]),
   };
 }
 
@@ -45,7 +46,7 @@ export class Totals {
   add({ total }: ActionPolicy, call: ActionCall): Denial | undefined {
     if (!total) return undefined;
     const rule = `actions.${call.action}.total`;
-    const amount = ({ params, target }: Written): number => {
+    const amount = ({ params = {}, target }: Written): number => {
       const value = new RuleScope({ params, target, facts: this.facts, now: this.now }).number(total.of);
       // A negative amount would make room for a larger one.
       return value !== undefined && value >= 0 ? value : Number.NaN;

@@ -4,7 +4,7 @@ import type { Reason } from '../../wire/record.js';
 import type { OpenPermit, Work } from '../../wire/state.js';
 import type { Draft, Verdict } from '../draft.js';
 import { closeDelegation, delegationOf, endBranch, endChain } from './ending.js';
-import { closeHold, turnDown } from './hold.js';
+import { closeHold, EXPIRED, turnDown } from './hold.js';
 import { giveUpOn, revoke, writeOf } from './permit.js';
 
 type Branch = Exclude<Work, OpenPermit>;
@@ -54,13 +54,8 @@ export function decideDue(draft: Draft, work: Work | undefined): Verdict {
   if (work.type === 'permit')
     return giveUpOn(draft, work, overdue(`the permit for ${work.action}`, `actions.${work.action}.deadline`));
   const turn = turnOf(work);
-  if (work.type === 'hold' && (turn.branchDueAt ?? Number.POSITIVE_INFINITY) > draft.now) {
-    return turnDown(draft, work, {
-      code: 'approval.expired',
-      message: 'nobody approved it in time',
-      remedy: 'Answer sooner, or raise "within".',
-    });
-  }
+  const isBranchDue = turn.branchDueAt !== undefined && turn.branchDueAt <= draft.now;
+  if (work.type === 'hold' && !isBranchDue) return turnDown(draft, work, EXPIRED);
   const reason = overdue(`the work of ${turn.agent}`);
   drop(draft, work);
   endBranch(draft, turn, { status: 'failed', code: reason.code, message: reason.message });

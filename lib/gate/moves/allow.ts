@@ -1,5 +1,5 @@
 import { publicWithheld } from '../../disclosure/index.js';
-import { scrub } from '../../disclosure/prohibited/index.js';
+import { isUnder } from '../../disclosure/withheld.js';
 import { callsOf } from '../../wire/envelope.js';
 import type { Passage } from '../../wire/record.js';
 import type { Slot, Turn } from '../../wire/state.js';
@@ -8,15 +8,11 @@ import { hopAfter, runsAfter } from '../checks/limits.js';
 import type { Draft, Verdict } from '../draft.js';
 import type { Submission } from '../events.js';
 import type { Plan, PlannedCall } from '../plan.js';
+import { publicCode } from '../public-words.js';
 import { endBranch } from './ending.js';
 import { recall, remember } from './memory.js';
 import { askForWrite } from './permit.js';
-import { after, earliest, issueRun } from './run.js';
-
-/** An agent's code goes into the evidence, unless it turns out to be a credential in the shape of one. */
-export function publicCode({ policy }: Draft, code: string): string {
-  return scrub(code, [], policy.prohibited).value === code ? code : 'agent.failed';
-}
+import { type Contents, earliest, issueRun } from './run.js';
 
 export function openDelegation(draft: Draft, turn: Turn, envelope: Submission['ref'], calls: number): void {
   draft.open({
@@ -33,27 +29,40 @@ export function openDelegation(draft: Draft, turn: Turn, envelope: Submission['r
 
 function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCall, slot: Slot | undefined): Passage {
   const { turn, envelope, parent } = submission;
-  const { call, route, disclosed, constraints } = planned;
-  const { task, context, questions, history } = disclosed;
-  const { principal, caseId, facts, path } = sender;
+  const { call, route, disclosed } = planned;
+  const { history } = disclosed;
   const memory = recall(draft, submission.memory, call.to);
+  // Only the gate speaks of facts and memory. A sender's entry for them would travel down the whole branch.
+  const withheld = disclosed.withheld.filter((entry) => !isUnder('facts', entry) && !isUnder('memory', entry));
   const onDemand = route.history === 'on-demand' && history.length > 0;
-  const passage = issueRun(
-    draft,
-    {
-      ...{ agent: call.to, from: sender.agent, parent: turn.id, attempt: 1, path, principal, caseId, facts },
-      ...{ task, context, questions, constraints, rejections: [], steps: [], traceparent: envelope.traceparent },
-      answers: parent && envelope.kind === 'handoff' ? parent.answers : { owner: sender.agent, to: call.to },
-      mandate: sender.mandate.filter((capability) => call.can?.includes(capability) ?? true),
-      targets: call.targets ?? sender.targets,
-      artifacts: withReviews(draft, submission, call.artifacts),
-      withheld: [...disclosed.withheld, ...sender.withheld, ...memory.withheld],
-      history: route.history === 'full' ? history : undefined,
-      historyAnnex: onDemand ? draft.upload(call.to, history, 'annex') : undefined,
-      memoryAnnex: memory.memoryAnnex,
-    },
-    { hop: hopAfter(turn, [call]), slot, branchDueAt: earliest(turn.branchDueAt, after(draft.now, call.deadlineMs)) },
-  );
+  const contents: Contents = {
+    agent: call.to,
+    from: sender.agent,
+    parent: turn.id,
+    attempt: 1,
+    path: sender.path,
+    answers: parent && envelope.kind === 'handoff' ? parent.answers : { owner: sender.agent, to: call.to },
+    principal: sender.principal,
+    caseId: sender.caseId,
+    facts: sender.facts,
+    task: disclosed.task,
+    context: disclosed.context,
+    questions: disclosed.questions,
+    mandate: planned.mandate,
+    targets: planned.targets,
+    constraints: planned.constraints,
+    artifacts: withReviews(draft, submission, call.artifacts),
+    withheld: [...withheld, ...sender.withheld, ...memory.withheld],
+    rejections: [],
+    history: route.history === 'full' ? history : undefined,
+    historyAnnex: onDemand ? draft.upload(call.to, history, 'annex') : undefined,
+    steps: [],
+    memoryAnnex: memory.memoryAnnex,
+    traceparent: envelope.traceparent,
+  };
+  const deadline = call.deadlineMs && Math.min(draft.now + call.deadlineMs, draft.head.dueAt);
+  const branchDueAt = earliest(turn.branchDueAt, deadline);
+  const passage = issueRun(draft, contents, { hop: hopAfter(turn, [call]), slot, branchDueAt });
   return {
     ...passage,
     fields: disclosed.fields,
@@ -81,7 +90,7 @@ export function allow(draft: Draft, plan: Plan, votes: readonly string[]): Verdi
     return { decision: 'allow', reason: { code: 'done', message: `${turn.agent} finished` }, memory };
   }
   if (envelope.kind === 'fail') {
-    const code = publicCode(draft, envelope.code);
+    const code = publicCode(draft.policy, envelope.code, plan.sender);
     endBranch(draft, turn, { status: 'failed', code, source }, envelope);
     return { decision: 'allow', reason: { code, message: `${turn.agent} gave up` }, memory };
   }

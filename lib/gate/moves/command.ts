@@ -1,10 +1,12 @@
+import type { Denial } from '../../policy/denial.js';
 import { keys } from '../../wire/keys.js';
+import type { OpenPermit } from '../../wire/state.js';
 import type { Draft, Verdict } from '../draft.js';
-import type { Commanded } from '../events.js';
+import type { Commanded, Subject } from '../events.js';
 import { abandonChain } from './abandon.js';
 import { fillSlot } from './ending.js';
-import { turnDown } from './hold.js';
-import { decideOutcome } from './outcome.js';
+import { askAgain, turnDown } from './hold.js';
+import { decideHeld, decideOutcome } from './outcome.js';
 import { decidePerformed } from './performed.js';
 import { settle } from './permit.js';
 
@@ -21,8 +23,36 @@ function cancel(draft: Draft, { by, command }: Commanded): Verdict {
   );
 }
 
+function decideHold(
+  draft: Draft,
+  { by, ref, command }: Commanded,
+  { hold, outcome }: Extract<Subject, { type: 'hold' }>,
+): Verdict {
+  if (outcome && command.kind === 'approve') return decideHeld(draft, { ...hold, votes: [...hold.votes, by] }, outcome);
+  if (outcome) {
+    askAgain(draft, hold);
+    return decideHeld(draft, hold, outcome);
+  }
+  const denial: Denial = {
+    code: 'approval.rejected',
+    message: `${by} rejected it`,
+    remedy: "Act on the approver's reason.",
+  };
+  return turnDown(draft, hold, denial, { by, ref, command });
+}
+
+function resolve(draft: Draft, { by, ref, command }: Commanded, permit: OpenPermit): Verdict {
+  if (command.kind === 'resolve' && command.status === 'done') {
+    settle(draft, permit, { status: 'done', source: { by, ref } }, false);
+    return { decision: 'allow', reason: { code: 'done', message: `${by} found that the write took effect` } };
+  }
+  const reason = { code: 'write.not-performed', message: `${by} found that the write had no effect` };
+  settle(draft, permit, { status: 'failed', ...reason }, true);
+  return { decision: 'allow', reason };
+}
+
 function carryOut(draft: Draft, commanded: Commanded): Verdict {
-  const { by, ref, command, subject } = commanded;
+  const { by, command, subject } = commanded;
   switch (subject.type) {
     case 'refused':
       return { decision: 'note', reason: subject.denial };
@@ -35,41 +65,20 @@ function carryOut(draft: Draft, commanded: Commanded): Verdict {
         ...note('feedback', `${by} judged the decision`),
         correct: command.kind === 'feedback' && command.correct,
       };
-    case 'hold': {
-      const { hold, outcome } = subject;
-      if (outcome) return decideOutcome(draft, outcome, { ...hold, votes: [...hold.votes, by] });
-      const vote = command.kind === 'reject' ? { by, ref, command } : undefined;
-      return turnDown(
-        draft,
-        hold,
-        { code: 'approval.rejected', message: `${by} rejected it`, remedy: "Act on the approver's reason." },
-        vote,
-      );
-    }
-    case 'permit': {
-      const landed = command.kind === 'resolve' && command.status === 'done';
-      const reason = {
-        code: landed ? 'done' : 'write.not-performed',
-        message: `${by} found that the write ${landed ? 'took' : 'had no'} effect`,
-      };
-      settle(
-        draft,
-        subject.permit,
-        landed ? { status: 'done', source: { by, ref } } : { status: 'failed', ...reason },
-        !landed,
-      );
-      return { decision: 'allow', reason };
-    }
+    case 'hold':
+      return decideHold(draft, commanded, subject);
+    case 'permit':
+      return resolve(draft, commanded, subject.permit);
     case 'outcome': {
       const { slot } = subject.outcome.turn;
       if (subject.again && slot) fillSlot(draft, slot, null);
       else if (subject.again) draft.updateHead({ ending: undefined });
-      return decideOutcome(draft, subject.outcome);
+      return decideOutcome(draft, subject.outcome, subject.again);
     }
     case 'performed':
       return decidePerformed(draft, subject.performed);
     case 'resend':
-      draft.effects.push(...subject.effects);
+      for (const effect of subject.effects) draft.effects.push(effect);
       return note('resent', `${by} had the run's messages sent again`);
   }
 }
@@ -77,6 +86,8 @@ function carryOut(draft: Draft, commanded: Commanded): Verdict {
 /** An approver's or operator's command. Whatever comes of it, its sender gets a receipt. */
 export function decideCommand(draft: Draft, commanded: Commanded): Verdict {
   const verdict = carryOut(draft, commanded);
+  // What went to the failed DLQ may have been the chain's heartbeat.
+  if (commanded.command.kind === 'redrive') draft.startHeartbeat();
   const { code, message, remedy } = verdict.reason;
   const refused = commanded.subject.type === 'refused';
   draft.effects.push({

@@ -2,12 +2,13 @@ import { isDenial } from '../../policy/denial.js';
 import type { EnvelopeOf } from '../../wire/envelope.js';
 import type { OpenHold } from '../../wire/state.js';
 import { own } from '../../wire/value.js';
-import { isMet } from '../checks/approval.js';
+import { counted, isMet } from '../checks/approval.js';
 import type { Draft, Verdict } from '../draft.js';
 import { isUnreadable, type Outcome } from '../events.js';
 import { judge } from '../judge.js';
+import { isSameQuestion, questionIn } from '../question.js';
 import { allow } from './allow.js';
-import { closeHold, hold, isSameQuestion, markCaseTargets, needsIn } from './hold.js';
+import { closeHold, EXPIRED, hold, turnDown } from './hold.js';
 import { deny, repairOrDeny, retryOrFail } from './refuse.js';
 
 function describeChain(draft: Draft, { request, call }: EnvelopeOf<'start'>): void {
@@ -21,40 +22,44 @@ function describeChain(draft: Draft, { request, call }: EnvelopeOf<'start'>): vo
   });
 }
 
-/** Allows, holds, sends back or denies a run's outcome. With `held`, it is judged afresh on an approver's vote. */
-export function decideOutcome(draft: Draft, outcome: Outcome, held?: OpenHold): Verdict {
-  const leave = (): void => {
-    if (held) closeHold(draft, held);
-    else if (draft.work.get(outcome.turn.id)) draft.work.set(outcome.turn.id, null);
-  };
+/** Allows, holds, sends back or denies a run's outcome. `redriven` where an operator has it decided again. */
+export function decideOutcome(draft: Draft, outcome: Outcome, redriven = false): Verdict {
+  const { id, agent } = outcome.turn;
+  if (draft.work.get(id)) draft.work.set(id, null);
   if (isUnreadable(outcome)) {
-    leave();
     // Its worker may still hold the message, unable to tell a missing delivery from a forbidden one.
-    if (!outcome.ref) draft.effects.push({ type: 'revoke', agent: outcome.turn.agent, run: outcome.turn.id });
+    if (!outcome.ref) draft.effects.push({ type: 'revoke', agent, run: id });
     return deny(draft, outcome);
   }
 
   const { envelope } = outcome;
-  if (envelope.kind === 'error') {
-    leave();
-    return retryOrFail(draft, outcome, envelope);
-  }
+  if (envelope.kind === 'error') return retryOrFail(draft, outcome, envelope, redriven);
   if (envelope.kind === 'start') describeChain(draft, envelope);
   const plan = judge(draft, outcome);
-  if (isDenial(plan)) {
-    leave();
-    return repairOrDeny(draft, outcome, plan);
-  }
+  if (isDenial(plan)) return repairOrDeny(draft, outcome, plan);
+  const question = questionIn(draft.situation, plan);
+  return question ? hold(draft, plan, question) : allow(draft, plan, []);
+}
 
-  markCaseTargets(draft, plan);
-  const needs = needsIn(plan);
-  const continued = held && isSameQuestion(held, needs) ? held : undefined;
-  const votes = continued?.votes ?? [];
-  const approved = needs.every((need) => isMet(need, votes));
-  if (approved || !continued) leave();
-  if (!approved) return hold(draft, plan, needs, votes, continued);
-  return {
-    ...allow(draft, plan, votes),
-    hold: held && { id: held.id, needs: needs.map(({ reason, by, count }) => ({ reason, by, count })), votes },
+/** Judges a held outcome afresh, under the policy as it is now and with the votes that `held` has. */
+export function decideHeld(draft: Draft, held: OpenHold, outcome: Outcome): Verdict {
+  const { id, votes } = held;
+  const release = (needs: OpenHold['needs']): Pick<Verdict, 'hold'> => {
+    closeHold(draft, held);
+    return { hold: { id, needs, votes } };
   };
+  if (isUnreadable(outcome)) return { ...release(held.needs), ...deny(draft, outcome) };
+  const plan = judge(draft, outcome);
+  if (isDenial(plan)) return { ...release(held.needs), ...repairOrDeny(draft, outcome, plan) };
+  const question = questionIn(draft.situation, plan);
+  if (!question) return { ...release([]), ...allow(draft, plan, []) };
+
+  if (!isSameQuestion(held, question)) {
+    closeHold(draft, held);
+    return hold(draft, plan, question);
+  }
+  const { needs, withinMs } = question;
+  if (held.since + withinMs <= draft.now) return turnDown(draft, held, EXPIRED);
+  if (!needs.every((need) => isMet(need, votes))) return hold(draft, plan, question, held);
+  return { ...release(needs), ...allow(draft, plan, counted(needs, votes)) };
 }

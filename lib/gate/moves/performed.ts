@@ -1,56 +1,67 @@
-import type { Reason } from '../../wire/record.js';
+import type { PermitDelivery } from '../../wire/delivery.js';
+import type { OpenPermit } from '../../wire/state.js';
+import { own } from '../../wire/value.js';
 import type { Draft, Verdict } from '../draft.js';
-import type { Performed } from '../events.js';
-import { publicCode } from './allow.js';
+import type { Late, Performed } from '../events.js';
+import { publicCode } from '../public-words.js';
 import { delegationOf } from './ending.js';
 import { issuePermit, markUnknown, settle, writeOf } from './permit.js';
 import { wakeAfter } from './run.js';
+
+/** Another attempt at an idempotent write, while someone waits for it and the policy, the limit and the time allow. */
+function tryAgain(draft: Draft, permit: OpenPermit, delivery: PermitDelivery): Verdict | undefined {
+  const { policy, now } = draft;
+  const { agent, action, attempt } = permit;
+  const wakeAt = wakeAfter(draft, attempt);
+  const isSafe = permit.idempotent && !permit.unknown;
+  const isWanted = writeOf(draft, permit).waiters.some((slot) => delegationOf(draft, slot));
+  const current = policy.blocked.includes(action) ? undefined : own(policy.actions, action);
+  const isAllowed = current?.performedBy === agent && current.idempotent && attempt < policy.limits.attempts;
+  if (!isSafe || !isWanted || !isAllowed || (wakeAt ?? now) >= delivery.expiresAt) return undefined;
+
+  draft.work.set(permit.id, null);
+  const next = issuePermit(draft, { ...delivery, attempt: attempt + 1 }, permit.write, wakeAt);
+  return {
+    decision: 'retry',
+    reason: {
+      code: 'handler.error',
+      message: `${agent} threw, and gets attempt ${next.attempt} with the same idempotency key`,
+    },
+    passages: [{ to: agent, action, run: next.id, delivery: next.ref, scope: [action] }],
+  };
+}
 
 /** A performer's outcome. It reports a fact, so it is recorded and never denied. */
 export function decidePerformed(draft: Draft, { permit, ref, envelope, delivery }: Performed): Verdict {
   const { agent, action, attempt } = permit;
   const source = { by: agent, ref };
-  if (envelope?.kind === 'done') {
-    settle(draft, permit, { status: 'done', source }, false);
-    return { decision: 'allow', reason: { code: 'done', message: `${agent} performed ${action}` } };
+  switch (envelope?.kind) {
+    case 'done':
+      settle(draft, permit, { status: 'done', source }, false);
+      return { decision: 'allow', reason: { code: 'done', message: `${agent} performed ${action}` } };
+    case 'fail': {
+      const concerns = delivery && { principal: delivery.principal, targets: [delivery.target] };
+      const code = publicCode(draft.policy, envelope.code, concerns);
+      // A refusal may speak for its own attempt alone, so after a throw the write still counts toward a total.
+      settle(draft, permit, { status: 'failed', code, source }, attempt === 1);
+      return { decision: 'allow', reason: { code, message: `${agent} refused to perform ${action}` } };
+    }
+    case 'error':
+      return (delivery && tryAgain(draft, permit, delivery)) ?? markUnknown(draft, permit, `${agent} threw`, true);
+    default:
+      return markUnknown(draft, permit, `the outcome from ${agent} cannot be read`, true);
   }
-  if (envelope?.kind === 'fail') {
-    const code = publicCode(draft, envelope.code);
-    settle(draft, permit, { status: 'failed', code, source }, true);
-    return { decision: 'allow', reason: { code, message: `${agent} refused to perform ${action}` } };
-  }
-  if (envelope?.kind !== 'error') return markUnknown(draft, permit, `the outcome from ${agent} cannot be read`, true);
-  if (!permit.idempotent || permit.unknown) return markUnknown(draft, permit, `${agent} threw`, true);
+}
 
-  const { policy } = draft;
-  const wakeAt = wakeAfter(draft, attempt);
-  const wanted = writeOf(draft, permit).waiters.some((slot) => delegationOf(draft, slot));
-  const stillAllowed = policy.actions[action]?.performedBy === agent && !policy.blocked.includes(action);
-  if (
-    delivery &&
-    wanted &&
-    stillAllowed &&
-    attempt < policy.limits.attempts &&
-    (wakeAt ?? draft.now) < delivery.expiresAt
-  ) {
-    draft.work.set(permit.id, null);
-    const next = issuePermit(draft, { ...delivery, attempt: attempt + 1 }, permit.write, wakeAt);
-    return {
-      decision: 'retry',
-      reason: {
-        code: 'handler.error',
-        message: `${agent} threw, and gets attempt ${next.attempt} with the same idempotency key`,
-      },
-      passages: [{ to: agent, action, run: next.id, delivery: next.ref, scope: [action] }],
-    };
+/** An answer that nobody waits for. Where it is a performer's, an operator may have settled the write the other way. */
+export function noteLate(draft: Draft, { turn, write: id }: Late): Verdict {
+  const write = id && draft.writes.get(id);
+  if (write) {
+    draft.writes.set(id, { ...write, void: undefined });
+    draft.notify('late-write', turn.id);
   }
-  const reason: Reason = {
-    code: 'limit.attempts',
-    message: `${agent} threw on its last attempt at ${action}, so the write is unconfirmed and may have landed`,
-    rule: 'limits.attempts',
-    remedy: `Look for the permit's idempotency key in the system that ${agent} writes to.`,
+  return {
+    decision: 'note',
+    reason: { code: 'duplicate.late', message: `${turn.agent} answered after its run had been ended` },
   };
-  settle(draft, permit, { status: 'failed', code: reason.code, message: reason.message, source }, false);
-  draft.notify('unconfirmed-write', permit.id);
-  return { decision: 'fail', reason };
 }

@@ -4,6 +4,7 @@ import { keys } from '../../wire/keys.js';
 import type { Passage, Reason } from '../../wire/record.js';
 import type { Ending, OpenPermit, Slot, Write } from '../../wire/state.js';
 import { isPlainObject, own } from '../../wire/value.js';
+import { counted } from '../checks/approval.js';
 import { artifactDigest } from '../checks/artifacts.js';
 import type { Draft, Verdict } from '../draft.js';
 import type { Plan, PlannedAction } from '../plan.js';
@@ -52,18 +53,23 @@ export function askForWrite(
   }
 
   const lasts = Math.min(action.deadlineMs, call.deadlineMs ?? action.deadlineMs);
-  const { id, ref } = issuePermit(
-    draft,
-    {
-      ...{ kind: 'permit', agent: action.performedBy, from: sender.agent, attempt: 1, principal: sender.principal },
-      ...{ action: call.action, target, params, artifacts, idempotent: action.idempotent },
-      approvedBy: votes.filter((voter) => planned.needs.some(({ by }) => by.includes(voter))),
-      idempotencyKey: draft.situation.blind('idempotency', [draft.situation.chain, call.action, target]),
-      expiresAt: Math.min(draft.now + lasts, submission.turn.branchDueAt ?? draft.head.dueAt, draft.head.dueAt),
-      traceparent: submission.envelope.traceparent,
-    },
-    digests.id,
-  );
+  const contents: Unsigned = {
+    kind: 'permit',
+    agent: action.performedBy,
+    from: sender.agent,
+    attempt: 1,
+    action: call.action,
+    target,
+    params,
+    principal: sender.principal,
+    artifacts,
+    approvedBy: counted(planned.needs, votes),
+    idempotent: action.idempotent,
+    idempotencyKey: draft.situation.blind('idempotency', [draft.situation.chain, call.action, target]),
+    expiresAt: Math.min(draft.now + lasts, submission.turn.branchDueAt ?? draft.head.dueAt, draft.head.dueAt),
+    traceparent: submission.envelope.traceparent,
+  };
+  const { id, ref } = issuePermit(draft, contents, digests.id);
   draft.writes.set(digests.id, { action: call.action, params: digests.params, run: id, ref, waiters: [slot] });
   const declared = isPlainObject(action.params.properties) ? action.params.properties : {};
   return {
@@ -82,27 +88,26 @@ export function writeOf(draft: Draft, permit: OpenPermit): Write {
   return draft.writes.get(permit.write) as Write;
 }
 
-/** `hadNoEffect` speaks for this attempt. An earlier one may still have landed. */
+/** A write that certainly `hadNoEffect` no longer counts toward a total. */
 export function settle(draft: Draft, permit: OpenPermit, outcome: Omit<Ending, 'run'>, hadNoEffect: boolean): void {
   const write = writeOf(draft, permit);
   const ending: Ending = { ...outcome, run: permit.id };
-  const isVoid = hadNoEffect && permit.attempt === 1;
   draft.work.set(permit.id, null);
-  draft.writes.set(permit.write, { ...write, waiters: [], ending, void: isVoid || undefined });
+  draft.writes.set(permit.write, { ...write, waiters: [], ending, void: hadNoEffect || undefined });
   for (const slot of write.waiters) fillSlot(draft, slot, ending);
 }
 
-/** A permit is revoked only by winning its claim. False if its performer got there first. */
+/** A permit is revoked only by winning its claim. Undefined if its performer got there first. */
 export function revoke(
   draft: Draft,
   permit: OpenPermit,
-  { code, message }: Reason,
+  reason: Reason,
   status: 'failed' | 'canceled',
-): boolean {
-  if (permit.unknown || !draft.wins(keys.claim(permit.agent, permit.id), REVOKED)) return false;
-  settle(draft, permit, { status, code, message }, true);
-  if (permit.attempt > 1) draft.notify('unconfirmed-write', permit.id);
-  return true;
+): Verdict | undefined {
+  if (permit.unknown || !draft.wins(keys.claim(permit.agent, permit.id), REVOKED)) return undefined;
+  if (permit.attempt > 1) return markUnknown(draft, permit, `an attempt threw, and then ${reason.message}`, true);
+  settle(draft, permit, { status, code: reason.code, message: reason.message }, true);
+  return { decision: 'fail', reason };
 }
 
 /** The callers go on waiting: telling them "failed" could have them pay again by another way. */
@@ -121,7 +126,5 @@ export function markUnknown(draft: Draft, permit: OpenPermit, why: string, answe
 
 /** For a permit that will get no outcome in time: revoked if nobody has claimed it, and otherwise unknown. */
 export function giveUpOn(draft: Draft, permit: OpenPermit, reason: Reason): Verdict {
-  return revoke(draft, permit, reason, 'failed')
-    ? { decision: 'fail', reason }
-    : markUnknown(draft, permit, reason.message);
+  return revoke(draft, permit, reason, 'failed') ?? markUnknown(draft, permit, reason.message);
 }

@@ -46,8 +46,8 @@ export function deny(draft: Draft, { turn, ref, denial }: Unreadable): Verdict {
 }
 
 /** The delivery for another attempt, if the run may have one. A start has no handler to try again. */
-function retryable({ policy, situation }: Draft, { turn, parent }: Submission): Delivery | undefined {
-  return turn.attempt < policy.limits.attempts && !situation.oversized ? parent : undefined;
+function retryable({ policy, situation }: Draft, { turn, parent }: Submission, redriven = false): Delivery | undefined {
+  return (redriven || turn.attempt < policy.limits.attempts) && !situation.oversized ? parent : undefined;
 }
 
 function nextAttempt(
@@ -71,16 +71,23 @@ export function repairOrDeny(draft: Draft, submission: Submission, denial: Denia
   return { decision: 'retry', reason: denial, passages: [...destinations(draft, submission), again] };
 }
 
-export function retryOrFail(draft: Draft, submission: Submission, envelope: EnvelopeOf<'error'>): Verdict {
+/** A redrive grants one more attempt, at once: what the operator has mended is the handler, not its outcome. */
+export function retryOrFail(
+  draft: Draft,
+  submission: Submission,
+  envelope: EnvelopeOf<'error'>,
+  redriven: boolean,
+): Verdict {
   const { turn, ref } = submission;
-  const parent = retryable(draft, submission);
+  const parent = retryable(draft, submission, redriven);
   if (parent) {
+    const wakeAt = redriven ? undefined : wakeAfter(draft, turn.attempt);
     const code = 'handler.error';
     const message = scrub(envelope.message, [], draft.policy.prohibited).value.slice(0, LONGEST_ERROR);
     return {
       decision: 'retry',
       reason: { code, message: `the handler of ${turn.agent} threw, or returned no outcome` },
-      passages: [nextAttempt(draft, turn, parent, { code, message }, wakeAfter(draft, turn.attempt))],
+      passages: [nextAttempt(draft, turn, parent, { code, message }, wakeAt)],
     };
   }
   const code = 'limit.attempts';

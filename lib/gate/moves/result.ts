@@ -10,6 +10,8 @@ type Terms = Parameters<typeof discloseResult>[3];
 /** For a route or action that has since left the policy. */
 const STRICTEST: Terms = { declassify: [] };
 
+const joined = (...parts: string[]): string => parts.filter(Boolean).join(': ');
+
 /** What the owner of a branch is told of its end. `source` is the envelope that ended it, if that is still there. */
 export function resultOf(
   policy: Policy,
@@ -26,7 +28,8 @@ export function resultOf(
     if (source?.kind !== 'done' && source?.kind !== 'resolve') return without('missing');
     const disclosed = discloseResult(policy, author, owner, terms, source);
     if (isDenial(disclosed)) return without('contract');
-    const artifacts = source.kind === 'done' ? source.artifacts : undefined;
+    // A performer's report is never denied, so nothing has checked an artifact in it.
+    const artifacts = source.kind === 'done' && !('performedBy' in terms) ? source.artifacts : undefined;
     return {
       status,
       value: disclosed.value,
@@ -35,7 +38,8 @@ export function resultOf(
     };
   }
   if (!source || !('message' in source)) return { status, code, message };
-  const said = discloseMessage(policy, author, owner, terms.declassify, source.message);
+  const unrecordedCode = source.kind === 'fail' && source.code !== code ? source.code : '';
+  const said = discloseMessage(policy, author, owner, terms.declassify, joined(unrecordedCode, source.message));
   const withheld = said.withheld.length > 0 ? said.withheld : undefined;
-  return { status, code, message: [message, said.message].filter(Boolean).join(': '), withheld };
+  return { status, code, message: joined(message, said.message), withheld };
 }

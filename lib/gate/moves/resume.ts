@@ -1,5 +1,6 @@
 import { slotId } from '../../chain/state.js';
-import { scrub } from '../../disclosure/prohibited/index.js';
+import { judgeSteps, keepWholeGroups } from '../../disclosure/history.js';
+import { isUnder, Listing, publicWithheld } from '../../disclosure/withheld.js';
 import { type Denial, isDenial } from '../../policy/denial.js';
 import { routeOf } from '../../policy/policy.js';
 import type { Ending, OpenDelegation } from '../../wire/state.js';
@@ -7,11 +8,12 @@ import { own } from '../../wire/value.js';
 import { OVERSIZED } from '../checks/limits.js';
 import type { Draft, Verdict } from '../draft.js';
 import type { Resumption } from '../events.js';
+import { authoredBy } from '../sender.js';
 import { closeDelegation } from './ending.js';
 import { recall } from './memory.js';
 import { deny } from './refuse.js';
 import { resultOf } from './result.js';
-import { issueRun } from './run.js';
+import { type Contents, issueRun } from './run.js';
 
 /** Every slot is filled, so the owner gets one new run: the results in call order, its own context and its own steps. */
 export function resume(draft: Draft, delegation: OpenDelegation, resumption: Resumption | Denial): Verdict {
@@ -27,23 +29,25 @@ export function resume(draft: Draft, delegation: OpenDelegation, resumption: Res
     const ending = draft.situation.state.slots.get(slotId({ delegation: delegation.id, index })) as Ending;
     return resultOf(policy, ending, sources[index], turn.agent, terms);
   });
-  const written = (envelope.history ?? []).filter(({ kind }) => kind !== 'scratchpad');
-  const steps = scrub(written, ['history'], policy.prohibited).value.map((step) => ({
-    ...step,
-    author: turn.agent,
-    run: turn.id,
-  }));
+  const removed = new Listing();
+  const steps = keepWholeGroups(judgeSteps(authoredBy(turn, envelope.history), policy), removed);
   const { memoryAnnex, recalled, withheld } = recall(draft, resumption.memory, turn.agent);
-  const passage = issueRun(
-    draft,
-    {
-      ...parent,
-      ...{ parent: turn.id, attempt: 1, rejections: [], results, memoryAnnex, traceparent: envelope.traceparent },
-      steps: [...parent.steps, ...steps],
-      withheld: [...parent.withheld.filter(({ path }) => !/^memory\b/.test(path)), ...withheld],
-    },
-    turn,
-  );
+  const contents: Contents = {
+    ...parent,
+    parent: turn.id,
+    attempt: 1,
+    withheld: [
+      ...parent.withheld.filter((entry) => !isUnder('memory', entry)),
+      ...publicWithheld(undefined, removed.entries),
+      ...withheld,
+    ],
+    rejections: [],
+    results,
+    steps: [...parent.steps, ...steps],
+    memoryAnnex,
+    traceparent: envelope.traceparent,
+  };
+  const passage = issueRun(draft, contents, turn);
   const message = `${turn.agent} gets ${results.length === 1 ? 'its result' : `its ${results.length} results`}`;
   return { decision: 'allow', reason: { code: 'resumed', message }, passages: [{ ...passage, recalled }] };
 }

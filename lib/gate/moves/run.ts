@@ -19,10 +19,6 @@ export function earliest(...times: (number | undefined)[]): number | undefined {
   return set.length > 0 ? Math.min(...set) : undefined;
 }
 
-export function after(start: number, ms: number | undefined): number | undefined {
-  return ms === undefined ? undefined : start + ms;
-}
-
 /** When the attempt after a handler's error may start. */
 export function wakeAfter({ policy, now }: Draft, attempt: number): number | undefined {
   const wait = backoffMs(attempt, policy.limits.backoffMs, LONGEST_DELAY_MS);
@@ -36,7 +32,7 @@ export function issueRun(draft: Draft, contents: Contents, { hop, slot, branchDu
   const standing = own(policy.agents, agent);
   const route = routeOf(policy, contents.from, agent);
   const id = draft.nextId();
-  const dueAt = earliest(branchDueAt, after(wakeAt ?? now, route?.deadlineMs));
+  const dueAt = earliest(branchDueAt, route?.deadlineMs && (wakeAt ?? now) + route.deadlineMs);
   const delivery: Delivery = {
     ...contents,
     kind: 'run',

@@ -1,0 +1,75 @@
+import type { Policy } from '../policy/policy.js';
+import type { ApprovalRequest, Need } from '../wire/delivery.js';
+import type { OpenHold } from '../wire/state.js';
+import { scopeOf } from './checks/scope.js';
+import type { Situation } from './events.js';
+import type { Plan, PlannedAction, PlannedCall } from './plan.js';
+import type { Sender } from './sender.js';
+
+type ShownCall = ApprovalRequest['calls'][number];
+
+/** What a plan must put to people before it goes ahead. */
+export interface Question extends Pick<OpenHold, 'needs' | 'shown'> {
+  calls: ShownCall[];
+  withinMs: number;
+}
+
+function show(policy: Policy, sender: Sender, planned: PlannedCall | PlannedAction): ShownCall {
+  const { artifacts = [] } = planned.call;
+  if ('action' in planned) {
+    const { action, target, params = {} } = planned.call;
+    return { action, target, params, artifacts };
+  }
+  const { call, route, mandate, targets, constraints, disclosed } = planned;
+  const { task, context, questions } = disclosed;
+  const scope = scopeOf(policy, mandate, route, call.to);
+  const added = constraints.filter((constraint) => !sender.constraints.includes(constraint));
+  return { to: call.to, task, context, artifacts, questions, scope, targets, constraints: added };
+}
+
+/** Undefined where nobody need be asked. */
+export function questionIn({ policy, blind }: Situation, plan: Plan): Question | undefined {
+  const timed = plan.calls.flatMap(({ needs }) => needs);
+  if (timed.length === 0) return undefined;
+  const needs = new Map<string, Need>(timed.map(({ withinMs: _, ...need }) => [JSON.stringify(need), need]));
+  const calls = plan.calls.map((planned) => show(policy, plan.sender, planned));
+  return {
+    needs: [...needs.values()],
+    calls,
+    shown: blind('calls', calls),
+    withinMs: timed.reduce((soonest, { withinMs }) => Math.min(soonest, withinMs), Number.POSITIVE_INFINITY),
+  };
+}
+
+/** Votes carry over to a policy that wants more of them, but not to calls or doubts that the voters never saw. */
+export function isSameQuestion(held: OpenHold, { shown, needs }: Question): boolean {
+  return shown === held.shown && needs.every(({ reason }) => held.needs.some((earlier) => earlier.reason === reason));
+}
+
+export function requestFor(
+  { chain }: Situation,
+  { submission, sender }: Plan,
+  { calls, needs }: Question,
+  { id, since, dueAt }: Pick<OpenHold, 'id' | 'since' | 'dueAt'>,
+): ApprovalRequest {
+  const { agent, run, path, principal, caseId, facts, constraints } = sender;
+  const { confidence, agreement } = submission.envelope;
+  return {
+    kind: 'hold',
+    id,
+    chain,
+    run,
+    from: agent,
+    path,
+    principal,
+    caseId,
+    facts,
+    calls,
+    constraints,
+    needs,
+    confidence,
+    agreement,
+    heldAt: since,
+    expiresAt: dueAt,
+  };
+}
