@@ -1,5 +1,4 @@
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import type { Readable } from 'node:stream';
 import type { Objects } from '../backends/ports.js';
 import type { Roles } from '../backends/roles.js';
 import type { Clock } from '../clock.js';
@@ -9,6 +8,7 @@ import { currentDeployment, deploymentsSince, noteDeployment } from './deploymen
 import { readEvents } from './events.js';
 import type { Finding, Site, TrailEvent } from './formats.js';
 import { type HeldLog, isOfLogObject, join } from './join.js';
+import { unzipped } from './log-file.js';
 import { storeFinding, storeResults } from './results.js';
 
 export interface Correlator {
@@ -20,9 +20,6 @@ export interface Correlator {
   /** Called for each finding that is new. */
   raise(finding: Finding): void;
 }
-
-/** An error of either stream reaches whoever reads the result. */
-export const unzipped = (file: Readable): Readable => pipeline(file, createGunzip({ chunkSize: 256 * 1024 }), () => {});
 
 async function heldLog(objects: Objects, events: readonly TrailEvent[]): Promise<HeldLog> {
   const held = new Map<string, string>();

@@ -1,3 +1,5 @@
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import { RelayError } from '../errors.js';
 
 const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('"\\{}[]');
@@ -38,6 +40,9 @@ class Splitter {
     return records;
   }
 }
+
+/** An error of either stream reaches whoever reads the result. */
+export const unzipped = (file: Readable): Readable => pipeline(file, createGunzip({ chunkSize: 256 * 1024 }), () => {});
 
 function notALogFile(name: string): RelayError {
   return new RelayError('input.invalid', `${name} is not a whole CloudTrail log file. Fetch it again from the trail.`);
