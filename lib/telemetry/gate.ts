@@ -1,0 +1,87 @@
+import { Logger } from '@aws-lambda-powertools/logger';
+import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
+import type { Context } from 'aws-lambda';
+import { RelayError } from '../errors.js';
+import type { Origin } from '../gate/lambda.js';
+import type { Observation } from '../gate/services.js';
+import type { Past } from '../gate/subject.js';
+import type { Policy } from '../policy/policy.js';
+
+// Powertools is a development dependency: only the Lambda bundle may import this file.
+
+type MetricName = 'Allowed' | 'Denied' | 'Held' | 'Faults' | 'StalledRuns' | 'UnknownWrites';
+
+const COUNTED: Readonly<Partial<Record<Past['decision'], MetricName>>> = {
+  allow: 'Allowed',
+  deny: 'Denied',
+  hold: 'Held',
+  unknown: 'UnknownWrites',
+};
+
+interface ServiceError extends Error {
+  $metadata?: { requestId?: string };
+}
+
+/** Only the relay's own messages are known to hold no content. Of any other error, this keeps the name and the place. */
+function describe(error: unknown): { message: string } & Record<string, unknown> {
+  if (error instanceof RelayError) {
+    const cause = error.cause as ServiceError | undefined;
+    return { message: error.message, code: error.code, cause: cause?.name, awsRequestId: cause?.$metadata?.requestId };
+  }
+  const { name, message, stack = '' } = error instanceof Error ? error : new Error();
+  const frames = stack.includes(message) ? stack.slice(stack.indexOf(message) + message.length).split('\n') : [];
+  return { message: 'An unexpected error', code: 'fault', cause: name, stack: frames.slice(1).map((at) => at.trim()) };
+}
+
+/** The gate's logs and metrics. Each is written at once, so that a timeout cannot swallow an alarm. */
+export class GateTelemetry {
+  private readonly logger: Logger;
+  private readonly metrics = new Metrics({ namespace: 'SealedHandoff' });
+
+  constructor({ name: relay, digest: policy }: Policy) {
+    this.logger = new Logger({ serviceName: 'sealed-handoff-gate', persistentKeys: { relay, policy } });
+    // Powertools adds a `service` dimension, and an alarm reads only the exact set that it names.
+    this.metrics.clearDefaultDimensions();
+    this.metrics.setDefaultDimensions({ relay });
+  }
+
+  enter(context: Context): void {
+    this.logger.addContext(context);
+  }
+
+  readonly observe = (observation: Observation): void => {
+    if (observation.type === 'record') this.decided(observation.chain, observation.record);
+    else if (observation.type === 'stray') {
+      const { by, reason, aws } = observation.stray;
+      this.logger.warn(reason.message, { event: 'stray', by, code: reason.code, messageId: aws.messageId });
+      this.count('Denied');
+    } else {
+      const { chain, run, agent } = observation;
+      this.logger.warn(`${agent} has not answered`, { event: 'stalled', chain, run, agent });
+      this.count('StalledRuns');
+    }
+  };
+
+  readonly report = (error: unknown, origin?: Origin): void => {
+    const { message, ...details } = describe(error);
+    this.logger.error(message, { event: 'fault', ...details, ...origin });
+    this.count('Faults');
+  };
+
+  private decided(chain: string, { index, turn, kind, by, decision, reason, action, passages, aws }: Past): void {
+    const { message, code, rule, path } = reason;
+    const to = [...new Set(passages.map((passage) => passage.to))];
+    const level = decision === 'allow' || decision === 'hold' || decision === 'note' ? 'info' : 'warn';
+    this.logger[level](message, {
+      ...{ event: 'decision', chain, run: turn?.id, record: index, kind, by, to, action },
+      ...{ decision, code, rule, path, messageId: aws.messageId },
+    });
+    const metric = COUNTED[decision];
+    if (metric) this.count(metric);
+  }
+
+  private count(name: MetricName): void {
+    this.metrics.addMetric(name, MetricUnit.Count, 1);
+    this.metrics.publishStoredMetrics();
+  }
+}

@@ -1,0 +1,47 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { RelayError } from '../../lib/errors.js';
+import { GateTelemetry } from '../../lib/telemetry/gate.js';
+import { openDesk } from '../operations/desk.js';
+
+function printed(act: () => void): any[] {
+  const lines: string[] = [];
+  const spies = [process.stdout, process.stderr].map((stream) =>
+    vi.spyOn(stream, 'write').mockImplementation((line) => lines.push(String(line)) > 0),
+  );
+  onTestFinished(() => void vi.restoreAllMocks());
+  act();
+  for (const spy of spies) spy.mockRestore();
+  return lines.map((line) => JSON.parse(line));
+}
+
+it('counts each kind of event under the one dimension, and logs no content', async () => {
+  const { test, start, pays } = await openDesk();
+  pays(() => Promise.reject(new Error('private')));
+  for (const topic of ['9000', '2000', '500']) await start(topic, { principal: 'private', task: 'private' });
+  const telemetry = new GateTelemetry(test.relay.policy);
+  const lines = printed(() => {
+    for (const record of test.records) telemetry.observe({ type: 'record', chain: record.chain, record });
+    telemetry.observe({ type: 'stalled', chain: 'c', run: 'c.1', agent: 'clerk' });
+    telemetry.report(new SyntaxError('private\n    at private'));
+    telemetry.report(new RelayError('store.unavailable', 'S3 is down.', { cause: new Error('private') }), {
+      queue: 'timers',
+      messageId: 'm',
+      receives: 2,
+    });
+  });
+
+  const sums: Record<string, number> = {};
+  for (const { _aws, relay, ...values } of lines.filter((line) => line._aws)) {
+    expect([relay, _aws.CloudWatchMetrics]).toMatchObject([
+      'desk',
+      [{ Namespace: 'SealedHandoff', Dimensions: [['relay']] }],
+    ]);
+    for (const [name, value] of Object.entries<number>(values)) sums[name] = (sums[name] ?? 0) + value;
+  }
+  expect(sums).toEqual({ Allowed: 4, Denied: 1, Held: 1, UnknownWrites: 1, StalledRuns: 1, Faults: 2 });
+  expect(lines).toContainEqual(
+    expect.objectContaining({ level: 'WARN', decision: 'deny', rule: 'actions.refund.rule' }),
+  );
+  expect(lines).toContainEqual(expect.objectContaining({ level: 'ERROR', code: 'store.unavailable', queue: 'timers' }));
+  expect(JSON.stringify(lines)).not.toContain('private');
+});
