@@ -77,7 +77,7 @@ async function summarize(session: Session, entry: IndexEntry): Promise<ChainSumm
   return { chain, starter: starterOf(chain), startedAt, status, agents: state?.head?.agents ?? entry.agents };
 }
 
-async function* inGroups<Item>(items: AsyncIterable<Item>, size: number): AsyncGenerator<Item[]> {
+export async function* inGroups<Item>(items: AsyncIterable<Item>, size: number): AsyncGenerator<Item[]> {
   let group: Item[] = [];
   for await (const item of items) {
     if (group.push(item) < size) continue;

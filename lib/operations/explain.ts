@@ -7,7 +7,7 @@ import { CHAIN_PATTERN, chainOf, starterOf, WORK_PATTERN, workId } from '../wire
 import type { ChainRecord, Reason } from '../wire/record.js';
 import type { Work } from '../wire/state.js';
 import { type ChainStatus, statusOf } from './chains.js';
-import { type ReadChain, readChain } from './read-chain.js';
+import { isVerdict, type ReadChain, readChain } from './read-chain.js';
 import { causeOf, type Wait, waitForGate } from './waits.js';
 
 export interface ExplainedDecision
@@ -48,7 +48,7 @@ function toDecision(record: ChainRecord): ExplainedDecision {
 }
 
 function decisionsOnChain({ records, state }: ReadChain): ChainRecord[] {
-  const decided = records.filter(({ decision }) => decision !== 'note');
+  const decided = records.filter(isVerdict);
   const standing = new Set(new Map(decided.map((record) => [record.turn?.id, record])).values());
   const end = state.head?.ending && records.findLast(({ effects }) => effects.some(({ type }) => type === 'index'));
   return decided.filter(
@@ -83,7 +83,7 @@ function verdictOnWork(
 ): Explanation['verdict'] {
   if (open.some(({ type }) => type === 'unknown')) return 'unknown';
   if (open.length > 0) return open.every(({ type }) => type === 'hold') ? 'held' : 'waiting';
-  const last = decisions.findLast(({ decision }) => decision !== 'note');
+  const last = decisions.findLast(isVerdict);
   if (last) return last.kind === 'cancel' || last.kind === 'erase' ? 'canceled' : VERDICTS[last.decision];
   throw new RelayError(
     'chain.unknown',

@@ -21,7 +21,7 @@ export async function readChain(session: Session, chain: string): Promise<ReadCh
   return { chain, state: tip.state, records: await log.records(tip) };
 }
 
-/** The decision on a run that stands now. A redrive or a vote replaces the one before it. */
-export function standingDecision(records: readonly ChainRecord[], run: string): ChainRecord | undefined {
-  return records.findLast(({ turn, decision }) => turn?.id === run && decision !== 'note');
+/** A resume names the run that delegated, but passes no judgement on it. Nor does a note. */
+export function isVerdict({ kind, decision }: ChainRecord): boolean {
+  return decision !== 'note' && !(kind === 'resume' && decision === 'allow');
 }

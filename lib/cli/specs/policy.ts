@@ -1,3 +1,30 @@
 import type { CommandSpec } from '../command.js';
+import { CHAIN_FILTERS } from './operate.js';
 
-export const POLICY: readonly CommandSpec[] = [];
+const NAMING = 'A policy is a config file, "deployed", or a digest from the evidence (8 digits or more).';
+
+export const POLICY: readonly CommandSpec[] = [
+  {
+    usage: 'policy diff [before] [after]',
+    summary: 'Say who gains or loses what between two policies',
+    details: `${NAMING}\nBy default it compares "deployed" with the config. Exits with 1 if they differ.`,
+    load: () => import('../commands/policy-diff.js'),
+  },
+  {
+    usage: 'policy replay [candidate]',
+    summary: 'Decide past envelopes again under a candidate policy, and list what would change',
+    details: `${NAMING}\nThe default is the config. It writes nothing, and exits with 1 if a decision would change.`,
+    options: [
+      ...CHAIN_FILTERS,
+      { flags: '--chain <chain>', description: 'this chain alone' },
+      { flags: '--limit <count>', description: 'how many chains, newest first', default: '1000' },
+    ],
+    load: () => import('../commands/policy-replay.js'),
+  },
+  {
+    usage: 'policy graph [policy]',
+    summary: 'Draw the agents, routes and actions as a Mermaid flowchart',
+    details: `${NAMING}\nThe default is the config.`,
+    load: () => import('../commands/policy-graph.js'),
+  },
+];

@@ -1,0 +1,27 @@
+import { listChains } from '../../operations/index.js';
+import type { Run } from '../command.js';
+import { type ChainFilters, chainQuery } from '../filters.js';
+import { columns } from '../text.js';
+import { timestamp } from '../views/layout.js';
+
+export const run: Run<ChainFilters & { after?: string }> = async ({ options, relay, show, progress }) => {
+  const query = { ...chainQuery(options, Date.now()), after: options.after };
+  const { session, policy } = await relay();
+  progress('Listing chains');
+  const { chains, next } = await listChains(session, query);
+  show({ chains, next }, () => {
+    // An agent that has left the policy is still in its old chains, so an unknown name is no error.
+    const isStranger = query.agent !== undefined && !Object.hasOwn(policy.agents, query.agent);
+    if (chains.length === 0) return [`No chains.${isStranger ? ` The config has no agent "${query.agent}".` : ''}`];
+    const rows = chains.map(({ chain, startedAt, status, agents }) => [
+      chain,
+      timestamp(startedAt),
+      status,
+      agents.join(', '),
+    ]);
+    return [
+      ...columns([['CHAIN', 'STARTED', 'STATUS', 'AGENTS'], ...rows]),
+      ...(next ? ['', `For more, add --after ${next}`] : []),
+    ];
+  });
+};

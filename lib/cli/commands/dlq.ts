@@ -1,0 +1,46 @@
+import { RelayError } from '../../errors.js';
+import { discardLetters, readDeadLetters } from '../../operations/index.js';
+import { EXIT, type Invocation, type Run } from '../command.js';
+import { chosenLetters, type LetterFilters, letterQuery, toLimit } from '../filters.js';
+import { counted } from '../views/layout.js';
+import { letterLines } from '../views/letters.js';
+
+interface Options extends LetterFilters {
+  limit: string;
+  discard?: boolean;
+  force?: boolean;
+}
+
+async function list({ args, options, relay, show, progress }: Invocation<Options>): Promise<number> {
+  if (options.force)
+    throw new RelayError('input.invalid', '--force is for discarding. Add --discard, or leave it out.');
+  const query = { ...letterQuery(args, options), limit: toLimit(options.limit) };
+  const { session } = await relay();
+  progress('Reading the DLQs');
+  const { letters, unseen } = await readDeadLetters(session, query);
+  const more = Object.entries(unseen).filter(([, count]) => count > 0);
+  show({ letters, unseen }, () => [
+    ...(letters.length > 0
+      ? letterLines(letters)
+      : [more.length > 0 ? 'No dead letters in sight.' : 'No dead letters.']),
+    ...more.map(
+      ([queue, count]) =>
+        `About ${count} more in ${queue}: past --limit, far back in a FIFO group, or with another reader.`,
+    ),
+    ...(letters.length > 0 ? ['', 'Next: "explain <id>", then "redrive <id>" or "dlq --discard <id>".'] : []),
+  ]);
+  return letters.length + more.length > 0 ? EXIT.no : EXIT.ok;
+}
+
+async function discard({ args, options, relay, show, progress }: Invocation<Options>): Promise<number> {
+  const query = { ...chosenLetters(args, options), force: options.force };
+  const onProgress = (count: number): void => progress(`Discarded ${count}`);
+  const { discarded, kept } = await discardLetters((await relay()).session, { ...query, onProgress });
+  show({ discarded, kept }, () => [
+    `Discarded ${counted(discarded.length, 'letter')}.`,
+    ...(kept.length > 0 ? ['Work still depends on these. Redrive them, or add --force:', ...letterLines(kept)] : []),
+  ]);
+  return kept.length > 0 || (args.length > 0 && discarded.length === 0) ? EXIT.no : EXIT.ok;
+}
+
+export const run: Run<Options> = (invocation) => (invocation.options.discard ? discard : list)(invocation);

@@ -1,0 +1,32 @@
+import { hasCode } from '../../errors.js';
+import { type Check, diagnose } from '../../operations/index.js';
+import { EXIT, type Run } from '../command.js';
+import type { Context } from '../context.js';
+import { connectionOf } from '../deployment.js';
+import { hanging } from '../views/layout.js';
+
+async function checksOf(context: Context): Promise<Check[]> {
+  const { policy } = await context.definition();
+  try {
+    const connection = connectionOf(context, policy);
+    const { session } = await context.relay();
+    const message = connection
+      ? `${policy.name} in ${connection.region}`
+      : `the embedded store${context.local ? '' : ', as SEALED_HANDOFF_CONNECTION is not set'}`;
+    return [{ name: 'connection', state: 'ok', message }, ...(await diagnose(session, connection))];
+  } catch (error) {
+    if (!hasCode(error, 'connection.missing', 'connection.invalid', 'store.unavailable')) throw error;
+    return [{ name: 'connection', state: 'fail', message: error.message }];
+  }
+}
+
+export const run: Run = async (context) => {
+  context.progress('Checking');
+  const checks = await checksOf(context);
+  const healthy = checks.every(({ state }) => state !== 'fail');
+  const indent = Math.min(40, 8 + Math.max(...checks.map(({ name }) => name.length)));
+  context.show({ healthy, checks }, () =>
+    checks.flatMap(({ name, state, message }) => hanging(`${state.padEnd(4)}  ${name}`, [message], indent)),
+  );
+  return healthy ? EXIT.ok : EXIT.no;
+};

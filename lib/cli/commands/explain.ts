@@ -1,0 +1,65 @@
+import { type ExplainedDecision, type Explanation, explain, type Wait } from '../../operations/index.js';
+import { EXIT, type Run } from '../command.js';
+import { hanging, shortDigest, timestamp } from '../views/layout.js';
+import { passageFacts } from '../views/record.js';
+
+const INDENT = 11;
+const MOST_SHOWN = 10;
+const BAD: readonly Explanation['verdict'][] = ['denied', 'failed', 'canceled', 'unknown'];
+
+const row = (label: string, ...facts: (string | undefined)[]): string[] => {
+  const given = facts.filter((fact) => fact !== undefined);
+  return given.length > 0 ? hanging(`  ${label}`, given, INDENT) : [];
+};
+
+function decisionLines(decided: ExplainedDecision, config: string, isLast: boolean): string[] {
+  const { run, kind, by, decision, at, code, message, path, rule, constraint, remedy, policy, passages } = decided;
+  const version = shortDigest(policy) + (policy === config ? '' : ` (the config is ${shortDigest(config)})`);
+  const isOver = decision === 'hold' || decision === 'unknown' || (!isLast && decision !== 'retry');
+  return [
+    '',
+    `${timestamp(at)}  ${decision}  ${kind} by ${by}${run ? `  ${run}` : ''}`,
+    ...row('why', `${code}: ${message}`),
+    ...row('field', path),
+    ...row('rule', rule, constraint && `constraint ${constraint.id}, set by ${constraint.setBy}`),
+    ...passages
+      .slice(0, MOST_SHOWN)
+      .flatMap((passage) =>
+        row('to', passage.run ? `${passage.to} as ${passage.run}` : passage.to, ...passageFacts(passage, false)),
+      ),
+    ...row('', passages.length > MOST_SHOWN ? `and ${passages.length - MOST_SHOWN} more` : undefined),
+    ...row('policy', version),
+    ...row('remedy', isOver ? undefined : remedy),
+  ];
+}
+
+function waitLines({ id, on, since, dueAt, message, remedy }: Wait): string[] {
+  return [
+    '',
+    `${id} waits for ${on === 'gate' ? 'the' : /^[aeiou]/.test(on) ? 'an' : 'a'} ${on}`,
+    ...row('why', message),
+    ...row('since', since === undefined ? undefined : timestamp(since)),
+    ...row('due', dueAt === undefined ? undefined : timestamp(dueAt)),
+    ...row('remedy', remedy),
+  ];
+}
+
+function lines({ id, chain, status, verdict, decisions, waits, moreWaits }: Explanation, config: string): string[] {
+  const shown = decisions.slice(-MOST_SHOWN);
+  const isLastOnItsRun = (decided: ExplainedDecision): boolean =>
+    shown.findLast(({ run, decision }) => run === decided.run && decision !== 'note') === decided;
+  return [
+    `${id}: ${verdict}${id === chain ? '' : ` (the chain is ${status})`}`,
+    ...(decisions.length > shown.length ? [`${decisions.length - shown.length} earlier decisions are in --json.`] : []),
+    ...shown.flatMap((decided) => decisionLines(decided, config, isLastOnItsRun(decided))),
+    ...waits.flatMap(waitLines),
+    ...(moreWaits > 0 ? ['', `${moreWaits} more are open.`] : []),
+  ];
+}
+
+export const run: Run = async ({ args: [id = ''], relay, show }) => {
+  const { session, policy } = await relay();
+  const explanation = await explain(session, id);
+  show(explanation, () => lines(explanation, policy.digest));
+  return BAD.includes(explanation.verdict) ? EXIT.no : EXIT.ok;
+};

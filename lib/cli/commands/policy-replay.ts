@@ -1,0 +1,60 @@
+import { type ChangedDecision, type Replay, replay } from '../../rollout/replay.js';
+import { EXIT, type Run } from '../command.js';
+import { policyFinder } from '../deployment.js';
+import { type ChainFilters, chainQuery } from '../filters.js';
+import { counted, groupBy, hanging, listed, shortDigest } from '../views/layout.js';
+
+const EXAMPLES = 3;
+
+const indented = (facts: readonly string[]): string[] => facts.flatMap((fact) => hanging('  -', [fact], 5));
+const examples = (alike: readonly { run: string }[]): string[] =>
+  listed(
+    'in',
+    alike.map(({ run }) => run),
+    EXAMPLES,
+  );
+
+function factsOf({ differences, before, after, filtered }: ChangedDecision): string[] {
+  const isRefused = after.code !== before.code && after.decision !== 'allow' && after.decision !== 'hold';
+  const mayBeFilter = isRefused && filtered && /^(contract|rule|grounding)\./.test(after.code);
+  return [
+    ...differences,
+    ...(isRefused ? [`because ${after.message}${after.path ? `, at ${after.path}` : ''}`] : []),
+    ...(mayBeFilter ? ["this may be for want of a field that the sender's filter removed as undeclared"] : []),
+  ];
+}
+
+function lines(
+  { candidate, chains, replayed, changed, skipped, filtered }: Replay,
+  limit: number | undefined,
+): string[] {
+  const alike = groupBy(changed, (change) => JSON.stringify([change.agent, change.kind, factsOf(change)]));
+  return [
+    `Under ${shortDigest(candidate)}, ${changed.length} of ${counted(replayed, 'decision')} in ${counted(chains, 'chain')} would change.`,
+    ...(chains === limit ? ['Only the newest chains were replayed. Raise --limit for more.'] : []),
+    ...alike.flatMap((group) => [
+      '',
+      `${group.length} × ${group[0].kind} of ${group[0].agent}`,
+      ...indented([...factsOf(group[0]), ...examples(group)]),
+    ]),
+    ...groupBy(skipped, ({ why }) => why).flatMap((group) => [
+      '',
+      `${counted(group.length, 'decision')} could not be replayed`,
+      ...indented([group[0].why, ...examples(group)]),
+    ]),
+    '',
+    "Each decision is replayed alone, on what really came before it. Senders' filters removed undeclared fields",
+    `before storing (from ${counted(filtered, 'envelope')} here), so a field that only the candidate declares cannot show.`,
+  ];
+}
+
+export const run: Run<ChainFilters & { chain?: string }> = async (context) => {
+  const { args, options, relay, show, progress } = context;
+  const query = { ...chainQuery(options, Date.now()), chain: options.chain };
+  const candidate = await policyFinder(context)(args[0]);
+  const onProgress = ({ chains, changed }: Replay): void =>
+    progress(`Replayed ${chains} chains; ${changed.length} decisions would change`);
+  const result = await replay((await relay()).session, candidate, { ...query, onProgress });
+  show(result, () => lines(result, options.chain ? undefined : query.limit));
+  return result.changed.length > 0 ? EXIT.no : EXIT.ok;
+};

@@ -1,0 +1,99 @@
+import { buffer } from 'node:stream/consumers';
+import { parse } from 'yaml';
+import type { Chain } from '../../agent/chain.js';
+import { toMs } from '../../agent/outcome.js';
+import type { Session } from '../../agent/session.js';
+import { start } from '../../agent/start.js';
+import type { StartOptions } from '../../agent/types.js';
+import { readDataFile } from '../../data-file.js';
+import { messageOf, RelayError } from '../../errors.js';
+import type { RelayConfig } from '../../policy/config.js';
+import { quoted } from '../../policy/problems.js';
+import type { Result } from '../../wire/delivery.js';
+import { keys } from '../../wire/keys.js';
+import { isPlainObject, own } from '../../wire/value.js';
+import { EXIT, type Run } from '../command.js';
+import { toJson } from '../text.js';
+
+interface Options {
+  from?: string;
+  to?: string;
+  requestId?: string;
+  wait?: boolean;
+  timeout?: string;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const DECIDED_WITHIN_MS = 10_000;
+
+const invalid = (message: string): RelayError => new RelayError('input.invalid', message);
+
+async function readStdin(stdin: NodeJS.ReadableStream & { isTTY?: boolean }): Promise<unknown> {
+  if (stdin.isTTY) throw invalid('There is no request. Name a file, or pipe one in.');
+  try {
+    return parse(new TextDecoder('utf-8', { fatal: true }).decode(await buffer(stdin)), { merge: true });
+  } catch (error) {
+    throw invalid(`Standard input is not JSON or YAML in UTF-8: ${messageOf(error).split('\n')[0]} Correct it.`);
+  }
+}
+
+function choose(flag: string, named: unknown, choices: readonly string[]): string {
+  const chosen = choices.find((choice) => choice === named || (named === undefined && choices.length === 1));
+  if (chosen) return chosen;
+  throw invalid(
+    choices.length > 0
+      ? `Give ${flag} as one of: ${quoted(choices)}.`
+      : `The policy leaves no choice for ${flag}. Add a route from an agent that has "starts".`,
+  );
+}
+
+/** On the embedded store this process may be the only gate, and should not leave the start undecided. */
+async function letGateDecide({ backend }: Session, chain: string): Promise<void> {
+  if (backend.kind === 'embedded')
+    await backend.objects.watch(keys.log(chain, 0), { signal: AbortSignal.timeout(DECIDED_WITHIN_MS) });
+}
+
+async function resultWithin(chain: Chain, timeoutMs: number | undefined): Promise<Result> {
+  const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.min(timeoutMs, LONGEST_TIMER_MS));
+  return chain.result({ signal }).catch((error: unknown) => {
+    if (!signal?.aborted) throw error;
+    throw new RelayError(
+      'gate.timeout',
+      `The chain has not ended yet, and goes on. Run "sealed-handoff explain ${chain.id}".`,
+    );
+  });
+}
+
+function resultLines(result: Result): string[] {
+  if (result.status !== 'done') return [`${result.status}  ${result.code}: ${result.message}`];
+  return ['done', ...(result.value === undefined ? [] : toJson(result.value, 2).split('\n'))];
+}
+
+export const run: Run<Options> = async ({ args: [file = '-'], options, stdin, relay, show, progress }) => {
+  const timeoutMs = toMs(options.timeout, '--timeout');
+  const input = await (file === '-' ? readStdin(stdin) : readDataFile(file, 'input.invalid'));
+  if (!isPlainObject(input)) throw invalid('The request is not an object. Give one with a requestId and a context.');
+  const { from, to, ...request } = input;
+  const requestId = options.requestId ?? request.requestId;
+  if (typeof requestId === 'number')
+    throw invalid('requestId is a number, which may have lost digits. Put it in quotes.');
+
+  const { session, policy } = await relay();
+  const starters = Object.keys(policy.agents).filter((name) => policy.agents[name]?.starts);
+  const starter = choose('--from', options.from ?? from, starters);
+  const recipient = choose('--to', options.to ?? to, Object.keys(own(policy.routes, starter) ?? {}));
+  const chain = await start(session, starter, recipient, { ...request, requestId } as StartOptions<
+    RelayConfig,
+    string,
+    string
+  >);
+  if (!options.wait && timeoutMs === undefined) {
+    await letGateDecide(session, chain.id);
+    show({ chain: chain.id }, () => [chain.id]);
+    return EXIT.ok;
+  }
+  progress(`Waiting for ${chain.id}`);
+  const result = await resultWithin(chain, timeoutMs);
+  show({ chain: chain.id, result }, () => [chain.id, ...resultLines(result)]);
+  return result.status === 'done' ? EXIT.ok : EXIT.no;
+};

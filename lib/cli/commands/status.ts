@@ -1,0 +1,60 @@
+import ms from 'ms';
+import { type QueueStatus, readStatus, type Status, type WaitingWork } from '../../operations/index.js';
+import { EXIT, type Run } from '../command.js';
+import { columns } from '../text.js';
+import { counted, timestamp } from '../views/layout.js';
+
+const MOST_LISTED = 10;
+
+function queueLines(queues: readonly QueueStatus[], age: (at: number) => string): string[] {
+  const busy = queues.filter(({ waiting, inFlight, delayed }) => waiting + inFlight + delayed > 0);
+  if (busy.length === 0) return ['Every queue is empty.'];
+  const oldest = ({ oldestAt, oldestFrom, waiting, inFlight }: QueueStatus): string => {
+    if (oldestAt === undefined) return waiting + inFlight > 0 ? '?' : '';
+    return age(oldestAt) + (oldestFrom === 'evidence' ? '*' : '');
+  };
+  const rows = busy.map((row) => [row.queue, `${row.waiting}`, `${row.inFlight}`, `${row.delayed}`, oldest(row)]);
+  const marks = rows.map((row) => row.at(-1)?.at(-1));
+  return [
+    ...columns([['QUEUE', 'WAITING', 'IN FLIGHT', 'DELAYED', 'OLDEST'], ...rows]),
+    ...(marks.includes('*') ? ["* The age of the agent's oldest unanswered run, from the evidence."] : []),
+    ...(marks.includes('?') ? ['? SQS tells an age only to a receiver. See the dashboard, or "dlq" for a DLQ.'] : []),
+  ];
+}
+
+function lines(status: Status, most: number): string[] {
+  const { relay, at, healthy, chains, deadLetters, unsearched } = status;
+  const age = (since: number): string => ms(Math.max(0, at - since));
+  const section = (work: readonly WaitingWork[], noun: string, next: string): string[] => {
+    const rows = work
+      .slice(0, most)
+      .map(({ id, agent, since, dueAt, action = '', approvers }) => [
+        `  ${id}`,
+        `${agent} ${action}`,
+        `for ${age(since)}`,
+        approvers && dueAt ? `waits for ${approvers.join(', ')} until ${timestamp(dueAt)}` : '',
+      ]);
+    const more = work.length > most ? [`  and ${work.length - most} more`] : [];
+    return work.length > 0 ? ['', `${counted(work.length, noun)}: see ${next}`, ...columns(rows), ...more] : [];
+  };
+  const counts = Object.entries(chains).flatMap(([name, count]) => (count > 0 ? [`${count} ${name}`] : []));
+  return [
+    `${relay} ${healthy ? 'is healthy' : 'needs attention'}. Chains: ${counts.join(', ') || 'none'}.`,
+    '',
+    ...queueLines(status.queues, age),
+    ...(deadLetters > 0 ? ['', `${counted(deadLetters, 'dead letter')}: see "dlq"`] : []),
+    ...section(status.unknownWrites, 'unknown write', '"resolve <id>"'),
+    ...section(status.stalled, 'stalled run', '"explain <id>"'),
+    ...section(status.holds, 'hold', '"approvals"'),
+    ...(unsearched > 0
+      ? ['', `--all also searches ${counted(unsearched, 'older done chain')} for unknown writes.`]
+      : []),
+  ];
+}
+
+export const run: Run<{ all?: boolean }> = async ({ options: { all }, relay, show, progress }) => {
+  const onProgress = (read: number, total: number): void => progress(`Read ${read} of ${total} chains`);
+  const status = await readStatus((await relay()).session, { all, onProgress });
+  show(status, () => lines(status, all ? Number.POSITIVE_INFINITY : MOST_LISTED));
+  return status.healthy ? EXIT.ok : EXIT.no;
+};

@@ -1,0 +1,80 @@
+import type { Session } from '../agent/session.js';
+import type { Connection } from '../backends/connection.js';
+import { inParallel } from '../concurrency.js';
+import { messageOf } from '../errors.js';
+import { keys } from '../wire/keys.js';
+import { lastUsedPolicy } from './deployed.js';
+import { queuesIn } from './status.js';
+
+export interface Check {
+  name: string;
+  state: 'ok' | 'warn' | 'fail';
+  /** Unless all is well, this ends in the remedy. */
+  message: string;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+const ok = (message: string): Finding => ({ state: 'ok', message });
+const shortDigest = (digest: string): string => digest.slice(0, 12);
+const COMPARE = 'See "sealed-handoff policy diff"';
+
+/** The back ends' errors already name their cause and remedy. */
+async function attempt(name: string, probe: () => Promise<Finding>): Promise<Check> {
+  try {
+    return { name, ...(await probe()) };
+  } catch (error) {
+    return { name, state: 'fail', message: messageOf(error) };
+  }
+}
+
+/** Reading an object also proves the data key, which nothing else lets an operator try. */
+async function reachBucket({ backend }: Session, prefix: string, place: string): Promise<Finding> {
+  for await (const key of backend.objects.list(prefix)) {
+    await backend.objects.get(key);
+    return ok(`${place} can be listed and read`);
+  }
+  return ok(`${place} can be listed; the gate has yet to write to it`);
+}
+
+async function checkPolicy(session: Session, connection: Connection | undefined): Promise<Finding> {
+  const { digest } = session.policy;
+  const local = shortDigest(digest);
+  if (connection && connection.policyDigest !== digest) {
+    const message = `${shortDigest(connection.policyDigest)} is deployed, and the config is ${local}. ${COMPARE}, then deploy this config or use the one that was deployed.`;
+    return { state: 'fail', message };
+  }
+  const used = await lastUsedPolicy(session);
+  if (used === undefined || used === digest) return ok(connection ? `${local} is deployed` : local);
+  const remedy = connection
+    ? 'If that was after the deployment, SEALED_HANDOFF_CONNECTION is out of date: take it from the stack again.'
+    : `${COMPARE}, and restart any worker that still runs the old config.`;
+  return {
+    state: 'warn',
+    message: `the config is ${local}, and the newest chain ran under ${shortDigest(used)}. ${remedy}`,
+  };
+}
+
+/** What an operator must be able to reach. It writes nothing and receives no message. */
+export async function diagnose(session: Session, connection?: Connection): Promise<Check[]> {
+  const { backend, policy } = session;
+  const key = await attempt('signing key', async () => {
+    await session.verifier();
+    return ok('its public key can be read');
+  });
+  // Without credentials, every other check would say the same.
+  if (key.state === 'fail' && key.message.includes('AWS credentials')) return [{ ...key, name: 'credentials' }];
+
+  const probes: [string, () => Promise<Finding>][] = [
+    ['content bucket', () => reachBucket(session, keys.blindingSecret, connection?.contentBucket ?? 'content')],
+    ['evidence bucket', () => reachBucket(session, keys.policy(''), connection?.evidenceBucket ?? 'evidence')],
+    ...queuesIn(policy).map((queue): [string, () => Promise<Finding>] => [
+      `queue ${queue}`,
+      async () => ok(`${(await backend.queues.depth(queue)).waiting} waiting`),
+    ]),
+    ['policy', () => checkPolicy(session, connection)],
+  ];
+  const checks = [key, ...(await inParallel(probes, ([name, probe]) => attempt(name, probe)))];
+  const wasAnswered = checks.slice(0, -1).some(({ state }) => state === 'ok');
+  return connection && wasAnswered ? [{ name: 'credentials', ...ok('AWS accepts them') }, ...checks] : checks;
+}

@@ -1,0 +1,98 @@
+import { chainOfWork, sendCommand } from '../agent/command.js';
+import type { Session } from '../agent/session.js';
+import { awaitReceipt, pointAt } from '../agent/submit.js';
+import { hasCode, RelayError } from '../errors.js';
+import { OPERATOR, WORK_PATTERN } from '../wire/ids.js';
+import { keys } from '../wire/keys.js';
+import type { Ref } from '../wire/pointer.js';
+import type { LetterQuery } from './dead-letters.js';
+import type { Letter } from './letter.js';
+import { sweep } from './sweep.js';
+import { treatmentOf } from './treatment.js';
+
+export interface Redriven {
+  /** Absent for a run that had none. */
+  letter?: Letter;
+  run?: string;
+  /** `denied` again leaves a new letter in place of the old. `refused` and `kept` leave the letter where it is. */
+  outcome: 'redriven' | 'obsolete' | 'denied' | 'refused' | 'kept';
+  message: string;
+}
+
+type Said = Omit<Redriven, 'letter'>;
+
+const ANSWER_WITHIN_MS = 2 * 60_000;
+
+export const isDealtWith = ({ outcome }: Redriven): boolean => outcome === 'redriven' || outcome === 'obsolete';
+
+async function askGate(session: Session, run: string): Promise<Said> {
+  try {
+    const { decision, code, message } = await sendCommand(session, OPERATOR, chainOfWork(run), {
+      kind: 'redrive',
+      run,
+    });
+    const outcome = decision === 'deny' || decision === 'fail' ? 'denied' : 'redriven';
+    return { run, outcome, message: `${code}: ${message}` };
+  } catch (error) {
+    if (hasCode(error, 'command.refused')) return { run, outcome: 'refused', message: error.message };
+    throw error;
+  }
+}
+
+async function resend(session: Session, chain: string, ref: Ref): Promise<Said> {
+  session.activate();
+  await pointAt(session, OPERATOR, chain, ref, 0);
+  const patience = new AbortController();
+  const silence = 'The gate has not answered the command, and its letter stays. Run "sealed-handoff doctor".';
+  const cancel = session.clock.after(ANSWER_WITHIN_MS, () => patience.abort(new RelayError('gate.timeout', silence)));
+  const { code, message } = await awaitReceipt(session, keys.receiptFor(ref.key), patience.signal).finally(cancel);
+  return { outcome: 'redriven', message: `${code}: ${message}` };
+}
+
+/**
+ * Deals with each matching letter, and removes it only once the gate has answered. A run among `ids` is redriven even
+ * if it has no letter.
+ */
+export async function redrive(
+  session: Session,
+  query: LetterQuery = {},
+  onResult?: (result: Redriven, count: number) => void,
+): Promise<Redriven[]> {
+  const results: Redriven[] = [];
+  const answers = new Map<string, Said>();
+  const add = (result: Redriven): void => {
+    results.push(result);
+    onResult?.(result, results.length);
+  };
+
+  async function treat(letter: Letter): Promise<Said | undefined> {
+    const { id, run, kind, code } = letter;
+    const treatment = await treatmentOf(session, letter);
+    if (treatment.type === 'obsolete') return { run, outcome: 'obsolete', message: treatment.why };
+    if (treatment.type === 'manual') return { run, outcome: 'kept', message: treatment.why };
+    if (treatment.type === 'resend') return resend(session, treatment.chain, treatment.ref);
+    const earlier = answers.get(treatment.run);
+    // A denial that still stands after its redrive is the letter which that redrive left.
+    if (earlier) return kind === 'denial' ? undefined : earlier;
+    if (code === 'approval.rejected' && !query.ids?.some((named) => named === run || named === id))
+      return {
+        run,
+        outcome: 'kept',
+        message: 'a person rejected it. Name the run to ask again, or discard the letter',
+      };
+    const answer = await askGate(session, treatment.run);
+    answers.set(treatment.run, answer);
+    return answer;
+  }
+
+  await sweep(session, query, async (letter, remove) => {
+    const said = await treat(letter);
+    if (!said) return;
+    if (said.outcome !== 'kept' && said.outcome !== 'refused') await remove();
+    add({ letter, ...said });
+  });
+  for (const id of new Set(query.ids)) {
+    if (WORK_PATTERN.test(id) && !results.some(({ run }) => run === id)) add(await askGate(session, id));
+  }
+  return results;
+}

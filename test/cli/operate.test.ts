@@ -1,0 +1,108 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect } from 'sealed-handoff';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { clerk, desk, deskConfig, generous } from '../operations/desk.js';
+import { cli } from '../support/cli.js';
+
+function project() {
+  const folder = mkdtempSync(join(tmpdir(), 'operate-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const save = (name: string, content: unknown) => {
+    writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+    return join(folder, name);
+  };
+  const [local, config] = [join(folder, 'store.db'), save('desk.json', deskConfig())];
+  const run = (args: string[], input?: string) => cli([...args, '--local', local, '--config', config], input);
+  async function work() {
+    const relay: any = await connect(desk(), { local, gate: false });
+    relay.agent('clerk').work(clerk);
+    onTestFinished(() => relay.close());
+  }
+  const request = (topic: string) => JSON.stringify({ requestId: topic, targets: ['A1'], context: { topic } });
+  return { save, run, work, request, config };
+}
+
+it('takes an engineer from a denial to its cause, a fixed policy and an empty DLQ', async () => {
+  const { save, run, work, request } = project();
+  await work();
+  const sent = await run(['send', '--wait', '--json'], request('9000'));
+  expect([sent.code, sent.json().result.code]).toEqual([1, 'rule.failed']);
+  const { chain } = sent.json();
+
+  expect(await run(['status'])).toMatchObject({ code: 1, stdout: expect.stringContaining('1 dead letter') });
+  expect((await run(['chains', '--status', 'denied', '--since', '1h'])).stdout).toContain(chain);
+  expect(await run(['dlq'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(`${chain}.1  clerk  rule.failed`),
+  });
+  expect(await run(['explain', `${chain}.1`])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/rule +actions\.refund\.rule[\s\S]*policy +[0-9a-f]{12}\n +remedy +Keep within/),
+  });
+
+  save('desk.json', deskConfig(generous));
+  expect((await run(['doctor'])).stdout).toMatch(/warn +policy/);
+  expect(await run(['policy', 'diff'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('no longer needs the rule'),
+  });
+  expect(await run(['policy', 'replay'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('deny (rule.failed) would become allow'),
+  });
+  expect((await run(['policy', 'replay', 'deployed'])).code).toBe(0);
+  expect((await run(['policy', 'graph', desk().policy.digest.slice(0, 8)])).stdout).toContain('approved by ann');
+  expect(await run(['redrive', '--all'])).toMatchObject({ code: 0, stdout: expect.stringContaining('redriven') });
+  expect(await run(['dlq'])).toMatchObject({ code: 0, stdout: 'No dead letters.\n' });
+  expect((await run(['explain', chain])).stdout).toContain('no worker of ledger');
+  expect([(await run(['status'])).code, (await run(['doctor'])).code]).toEqual([0, 0]);
+});
+
+it('sends YAML and JSON as one request, and discards a letter by its chain', async () => {
+  const { save, run, request } = project();
+  const yaml = save('request.yaml', '\uFEFFrequestId: ask\r\ntargets: [A1]\r\ncontext:\r\n  topic: ask\r\n');
+  const chain = (await run(['send', yaml])).stdout.trim();
+  expect((await run(['chains', '--json'])).json().chains).toMatchObject([{ chain, status: 'open' }]);
+  expect(await run(['send', '--timeout', '10ms'], request('ask'))).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining(chain),
+  });
+  expect((await run(['send', '--request-id', 'ask'], request('other'))).code).toBe(1);
+
+  const denied = (await run(['send', '--wait', '--json'], 'requestId: empty')).json().chain;
+  expect(await run(['dlq', '--discard', denied])).toMatchObject({ code: 0, stdout: 'Discarded 1 letter.\n' });
+});
+
+it.each([
+  [['send'], 'requestId: 007', 'quotes'],
+  [['send'], '[1]', 'not an object'],
+  [['send'], '{"a": ', 'not JSON or YAML'],
+  [['send'], 'requestId: a\ncontxt: {}', 'contxt'],
+  [['send', '--to', 'expert'], 'requestId: a', '"clerk"'],
+  [['chains', '--since', '01/02/2027'], '', 'not a time'],
+  [['chains', '--since', '2027-01-31T09:00'], '', 'zone'],
+  [['chains', '--limit', 'ten'], '', 'not a count'],
+  [['redrive'], '', '--all'],
+  [['dlq', '--discard'], '', '--all'],
+  [['redrive', 'clerk'], '', 'not the id'],
+  [['policy', 'diff'], '', 'no policy is deployed'],
+  [['policy', 'diff', 'deadbeef'], '', 'no policy deadbeef'],
+])('refuses %j with %j, and says why', async (args, input, words) => {
+  expect(await project().run(args, input)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
+});
+
+it('compares two files with no config or store, and finds a bad connection', async () => {
+  const { config } = project();
+  expect(await cli(['policy', 'diff', config, config])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('nobody gains'),
+  });
+  vi.stubEnv('SEALED_HANDOFF_CONNECTION', '{}');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await cli(['doctor', '--config', config])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/fail +connection/),
+  });
+});
