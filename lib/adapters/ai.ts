@@ -1,0 +1,94 @@
+import {
+  isStepCount,
+  jsonSchema,
+  type ModelMessage,
+  type StopCondition,
+  ToolLoopAgent,
+  type ToolLoopAgentSettings,
+  type ToolSet,
+  tool,
+} from 'ai';
+import type { Handler, Run } from '../agent/run.js';
+import { TOOL_PREFIX } from '../agent/tools.js';
+import { converse } from '../model/converse.js';
+import type { TranscriptItem } from '../model/transcript.js';
+import { ModelTurn, type TurnOptions } from '../model/turn.js';
+import type { RelayConfig } from '../policy/config.js';
+
+/** A `ToolLoopAgent`, whatever its tools and its output. */
+interface AnyAgent {
+  readonly settings: { readonly model: unknown };
+}
+
+type Settings = ToolLoopAgentSettings<never, ToolSet>;
+type Call = Awaited<ReturnType<NonNullable<Settings['prepareCall']>>>;
+type Part = Exclude<ModelMessage['content'], string>[number];
+
+/** The framework's own default. */
+const MOST_STEPS = 20;
+
+function itemOf(part: Part): TranscriptItem {
+  switch (part.type) {
+    case 'text':
+      return { type: 'text', text: part.text };
+    case 'reasoning': {
+      const keys = Object.values(part.providerOptions ?? {}).flatMap(Object.keys);
+      return { type: 'reasoning', text: part.text, signed: keys.some((key) => /signature|encrypted/i.test(key)) };
+    }
+    case 'tool-call':
+      return { type: 'call', id: part.toolCallId, name: part.toolName, input: part.input };
+    case 'tool-result': {
+      const { output } = part;
+      const isError = !['text', 'json', 'content'].includes(output.type);
+      return { type: 'result', id: part.toolCallId, output: 'value' in output ? output.value : undefined, isError };
+    }
+    default:
+      return { type: 'unknown' };
+  }
+}
+
+function equip<Config extends RelayConfig, Name>(settings: Call, turn: ModelTurn<Config, Name>): Call {
+  turn.checkOwnTools(Object.keys(settings.tools ?? {}));
+  const tools: ToolSet = {};
+  for (const { name, description, parameters } of turn.tools) {
+    const execute = async (input: unknown): Promise<string> => (await turn.call(name, input)).text;
+    tools[name] = tool({ description, inputSchema: jsonSchema(parameters), strict: false, execute });
+  }
+  // `hasToolCall` would also stop at invalid arguments. Those that are not JSON never reach a tool.
+  const isOver: StopCondition<ToolSet> = async ({ steps }) => {
+    for (const { invalid, toolName } of steps.at(-1)?.toolCalls ?? [])
+      if (invalid && toolName.startsWith(TOOL_PREFIX)) await turn.call(toolName, undefined);
+    return turn.endResponse();
+  };
+  return {
+    ...settings,
+    tools: { ...settings.tools, ...tools },
+    activeTools: settings.activeTools && [...settings.activeTools, ...Object.keys(tools)],
+    stopWhen: [isOver, settings.stopWhen ?? isStepCount(MOST_STEPS)].flat(),
+  };
+}
+
+/** Makes a handler of an AI SDK `ToolLoopAgent`, or of a function that builds one for each run. */
+export function fromAiAgent<Config extends RelayConfig = RelayConfig, Name = string>(
+  agent: AnyAgent | ((run: Run<Config, Name>) => AnyAgent),
+  options: TurnOptions<Config, Name> = {},
+): Handler<Config, Name> {
+  return (run) => {
+    const turn = new ModelTurn(run, options);
+    const settings = (typeof agent === 'function' ? agent(run) : agent).settings as Settings;
+    const equipped = new ToolLoopAgent<never, ToolSet>({
+      ...settings,
+      output: undefined,
+      // Last, because the agent's own `prepareCall` may replace its tools.
+      prepareCall: async (call) => equip(((await settings.prepareCall?.(call)) ?? call) as Call, turn),
+    });
+    return converse<ModelMessage, Config, Name>(turn, {
+      say: (content) => ({ role: 'user', content }),
+      itemsOf: ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content.map(itemOf)),
+      respond: async (messages) => {
+        const result = await equipped.generate({ messages, abortSignal: run.signal });
+        return { messages: result.responseMessages, model: result.response.modelId };
+      },
+    });
+  };
+}

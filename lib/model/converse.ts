@@ -1,0 +1,37 @@
+import type { Outcome } from '../agent/outcome.js';
+import { TOOL_PREFIX } from '../agent/tools.js';
+import type { RelayConfig } from '../policy/config.js';
+import { stepsOf, type TranscriptItem } from './transcript.js';
+import type { ModelTurn } from './turn.js';
+
+/** All that differs from one framework to the next. */
+export interface Framework<Message> {
+  /** A message in the user's role. Nothing that a run was given ever speaks as the system. */
+  say(text: string): Message;
+  /** Runs the tool loop until `turn.endResponse()` holds or the model calls no tool. It gives the new messages only. */
+  respond(conversation: Message[]): Promise<{ messages: Message[]; model?: string }>;
+  itemsOf(message: Message): TranscriptItem[];
+}
+
+const REMINDER = `Nobody receives plain text. End your turn by calling a ${TOOL_PREFIX} tool that transfers, acts, finishes or fails.`;
+
+/** Gives a model the brief, and a reminder if it stops short. The outcome has its transcript as history. */
+export async function converse<Message, Config extends RelayConfig, Agent>(
+  turn: ModelTurn<Config, Agent>,
+  framework: Framework<Message>,
+): Promise<Outcome> {
+  const { run } = turn;
+  const conversation: Message[] = [];
+  const items: TranscriptItem[] = [];
+  let model: string | undefined;
+  for (const prompt of [`${run.brief()}\n\n${REMINDER}`, REMINDER]) {
+    run.signal.throwIfAborted();
+    conversation.push(framework.say(prompt));
+    const response = await framework.respond([...conversation]);
+    conversation.push(...response.messages);
+    items.push(...response.messages.flatMap((message) => framework.itemsOf(message)));
+    model = response.model;
+    if (turn.endResponse()) break;
+  }
+  return turn.outcome({ history: stepsOf(items), model });
+}

@@ -1,0 +1,46 @@
+import type { Outcome } from '../agent/outcome.js';
+import type { Handler, Run } from '../agent/run.js';
+import type { RelayConfig } from '../policy/config.js';
+import { type Decision, decisionOf } from './decision.js';
+
+/** Assesses whether reasoning bears out a decision. It gives an objection in prose, or nothing. */
+export type Judge<Config extends RelayConfig = RelayConfig, Agent = string> = (hearing: {
+  run: Run<Config, Agent>;
+  decision: Decision;
+  reasoning: string;
+}) => string | undefined | Promise<string | undefined>;
+
+/** No `RelayError`, because its message is content. */
+export class Objection extends Error {
+  override readonly name: string = 'Objection';
+}
+
+/** Throws an `Objection` if the judge has one. */
+export async function hear<Config extends RelayConfig, Agent>(
+  judge: Judge<Config, Agent>,
+  run: Run<Config, Agent>,
+  outcome: Outcome,
+  reasoning: string,
+): Promise<void> {
+  const objection: unknown = await judge({ run, decision: decisionOf(outcome), reasoning });
+  if (objection === undefined) return;
+  // `false` or `{ ok: false }` from an untyped judge must not pass for assent.
+  if (typeof objection !== 'string' || objection === '')
+    throw new TypeError('A judge returns its objection as text, or undefined if it has none.');
+  throw new Objection(`A judge objects: ${objection}`);
+}
+
+/** Has a judge read each outcome's `reasoning` and `scratchpad` steps. An objection costs an attempt, and is its reason. */
+export function judged<Config extends RelayConfig, Agent>(
+  handler: Handler<Config, Agent>,
+  judge: NoInfer<Judge<Config, Agent>>,
+): Handler<Config, Agent> {
+  return async (run) => {
+    const outcome = await handler(run);
+    const reasoning = (outcome.envelope.history ?? [])
+      .filter(({ kind }) => kind === 'reasoning' || kind === 'scratchpad')
+      .map(({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)));
+    await hear(judge, run, outcome, reasoning.join('\n'));
+    return outcome;
+  };
+}

@@ -1,0 +1,170 @@
+import { copyOf } from '../agent/copy.js';
+import { Outcome, toCall } from '../agent/outcome.js';
+import type { Run } from '../agent/run.js';
+import { type EndingTool, specOf, TOOL_PREFIX, type Tool, type ToolSpec } from '../agent/tools.js';
+import type { CallOptions } from '../agent/types.js';
+import { hasCode, RelayError } from '../errors.js';
+import type { RelayConfig } from '../policy/config.js';
+import { canonical } from '../wire/digest.js';
+import { type Call, callsOf, type Step } from '../wire/envelope.js';
+import { isBytes, isPlainObject } from '../wire/value.js';
+import { type Decision, decisionOf } from './decision.js';
+import { hear, type Judge, Objection } from './judge.js';
+
+/** What code, and not the model, adds to a handoff. */
+export type HandoffTerms = Omit<CallOptions<RelayConfig, string, string>, 'task' | 'context'>;
+
+export interface TurnOptions<Config extends RelayConfig = RelayConfig, Agent = string> {
+  /** Each ending tool then asks for `reasoning`, and an objection goes back to the model. */
+  judge?: Judge<Config, Agent>;
+  /** Adds constraints, artifacts or a narrower scope to the handoff that the model chose. */
+  onHandoff?(to: string, run: Run<Config, Agent>): HandoffTerms | undefined;
+  /** How many refused responses the model may correct before the attempt fails. The default is 3. */
+  retries?: number;
+}
+
+/** What the model is told in answer to a call. */
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+interface Intent {
+  tool: EndingTool;
+  outcome: Outcome;
+  reasoning?: string;
+}
+
+const NOTED = `Noted. This is sent when your response ends, unless another ${TOOL_PREFIX} call in it is refused.`;
+const REASONING = { type: 'string', description: 'Why this is the right decision, from the evidence that you have' };
+
+const isSame = (a: Intent, b: Intent): boolean => canonical(decisionOf(a.outcome)) === canonical(decisionOf(b.outcome));
+
+function withReasoning(tool: ToolSpec): ToolSpec {
+  const { properties, required } = tool.parameters as { properties: object; required: string[] };
+  const added = { properties: { reasoning: REASONING, ...properties }, required: ['reasoning', ...required] };
+  return { ...tool, parameters: { ...tool.parameters, ...added } };
+}
+
+/**
+ * One model's way to an outcome. A tool only records an intent, because a framework swallows what a tool throws and may
+ * call another after it. The intents of one response are taken whole or not at all.
+ */
+export class ModelTurn<Config extends RelayConfig = RelayConfig, Agent = string> {
+  readonly tools: ToolSpec[];
+  private readonly offered: Tool[];
+  private intents: Intent[] = [];
+  private refusal: string | undefined;
+  private refusedResponses = 0;
+  private end: { intents: Intent[] } | { error: unknown } | undefined;
+
+  constructor(
+    readonly run: Run<Config, Agent>,
+    private readonly options: TurnOptions<Config, Agent> = {},
+  ) {
+    this.offered = run.tools();
+    this.tools = this.offered.map((tool) =>
+      options.judge && tool.kind !== 'lookup' ? withReasoning(specOf(tool)) : specOf(tool),
+    );
+  }
+
+  /** What ended the turn: one decision, or one for each action. */
+  get decisions(): Decision[] {
+    return this.end && 'intents' in this.end ? this.end.intents.map(({ outcome }) => decisionOf(outcome)) : [];
+  }
+
+  /** Throws if one of the agent's own tools has a name that is kept for the relay's. */
+  checkOwnTools(names: readonly string[]): void {
+    const clash = names.find((name) => name.startsWith(TOOL_PREFIX));
+    if (clash === undefined) return;
+    throw new RelayError('input.invalid', `The tool ${clash} has a name that is kept for the relay's. Rename it.`);
+  }
+
+  /** Answers a call of one of `tools`. It never throws: a fault ends the turn, and `outcome` throws it. */
+  async call(name: string, input: unknown): Promise<Reply> {
+    if (this.end) return { text: 'Your turn is over. Call no more tools.', isError: true };
+    const tool = this.offered.find((offered) => offered.name === name);
+    if (!tool) return this.refuse(`This run has no such tool. It has ${this.tools.map((t) => t.name).join(', ')}.`);
+    try {
+      if (tool.kind !== 'lookup') return await this.record(tool, input);
+      const readable = copyOf(await tool.read(), (leaf) => (isBytes(leaf) ? '[binary data]' : leaf));
+      return { text: JSON.stringify(readable), isError: false };
+    } catch (error) {
+      if (error instanceof Objection) return this.refuse(error.message);
+      this.end = { error };
+      return { text: 'This failed through no fault of yours. Call no more tools.', isError: true };
+    }
+  }
+
+  /** Call this once the tools of a response have run. True if the model is not to be asked again. */
+  endResponse(): boolean {
+    const { intents, refusal } = this;
+    [this.intents, this.refusal] = [[], undefined];
+    if (refusal === undefined) {
+      if (intents.length > 0) this.end ??= { intents };
+    } else if (++this.refusedResponses > (this.options.retries ?? 3)) {
+      this.end ??= { error: new Error(`The model's calls were refused ${this.refusedResponses} times. ${refusal}`) };
+    }
+    return this.end !== undefined;
+  }
+
+  /** What to return from the handler, once the framework's run is over. `history` is the run's own steps. */
+  outcome({ history = [], model }: { history?: readonly Step[]; model?: string } = {}): Outcome {
+    const { end } = this;
+    if (!end) throw new RelayError('input.invalid', `The model ended without a ${TOOL_PREFIX} tool. It must call one.`);
+    if ('error' in end) throw end.error;
+    const envelopes = end.intents.map(({ outcome }) => outcome.envelope);
+    const calls = envelopes.flatMap(callsOf);
+    const confidences = envelopes.flatMap(({ confidence }) => confidence ?? []);
+    const reasons = end.intents.flatMap(({ reasoning }) =>
+      reasoning ? { kind: 'reasoning', content: reasoning } : [],
+    );
+    // The results come back by position alone, so the next run needs to read what was asked.
+    const requests = calls.flatMap((call) => ('action' in call ? { kind: 'action', content: call } : []));
+    return new Outcome({
+      ...envelopes[0],
+      ...this.routing(calls),
+      history: [...history, ...reasons, ...requests],
+      confidence: confidences.length > 0 ? Math.min(...confidences) : undefined,
+      model: model?.replace(/[^\w.:/@-]/g, '_').slice(0, 200) || undefined,
+    });
+  }
+
+  private routing(calls: Call[]): object {
+    const [call] = calls;
+    if (!call) return {};
+    if ('action' in call) return { calls };
+    return { call: { ...call, ...toCall(this.options.onHandoff?.(call.to, this.run) ?? {}) } };
+  }
+
+  private async record(tool: EndingTool, given: unknown): Promise<Reply> {
+    const { judge } = this.options;
+    const intent = judge && isPlainObject(given) ? this.reasoned(tool, given) : this.parsed(tool, given);
+    if ('isError' in intent) return intent;
+    if (judge) await hear(judge, this.run, intent.outcome, intent.reasoning ?? '');
+    if (this.intents.some((earlier) => isSame(earlier, intent))) return { text: NOTED, isError: false };
+    if (this.intents.length > 0 && [intent, ...this.intents].some(({ tool: { kind } }) => kind !== 'action'))
+      return this.refuse('A response can end your turn in one way only. Choose one, and call it again.');
+    this.intents.push(intent);
+    return { text: NOTED, isError: false };
+  }
+
+  private reasoned(tool: EndingTool, { reasoning, ...input }: Record<string, unknown>): Intent | Reply {
+    if (typeof reasoning !== 'string' || reasoning.trim() === '') return this.refuse('Give your reasoning as text.');
+    return { ...this.parsed(tool, input), reasoning };
+  }
+
+  private parsed(tool: EndingTool, input: unknown): Intent | Reply {
+    try {
+      return { tool, outcome: tool.outcome(input) };
+    } catch (error) {
+      if (!hasCode(error, 'input.invalid', 'content.unsupported', 'content.too-large')) throw error;
+      return this.refuse(error.message);
+    }
+  }
+
+  private refuse(reason: string): Reply {
+    this.refusal = reason;
+    return { text: `Refused, so nothing in this response is sent. ${reason}`, isError: true };
+  }
+}

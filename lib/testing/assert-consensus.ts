@@ -1,0 +1,26 @@
+import { AssertionError } from 'node:assert';
+import { inspect } from 'node:util';
+import { RelayError } from '../errors.js';
+import { type Consensus, type ConsensusOptions, consensus } from '../model/consensus.js';
+
+/** Fails unless at least `min` of `n` samples agree, which is all of them by default. The message shows what differed. */
+export async function assertConsensus<Value>(
+  n: number,
+  decide: (sample: number) => Value | Promise<Value>,
+  { min = 1, ...options }: ConsensusOptions & { min?: number } = {},
+): Promise<Consensus<Value>> {
+  if (!(min > 0 && min <= 1)) throw new RelayError('input.invalid', `min is ${min}. Give a share above 0, up to 1.`);
+  const found = await consensus(n, decide, options);
+  if (found.agreement >= min) return found;
+  const differences = Object.entries(found.spread)
+    .filter(([, { values }]) => values.length > 1)
+    .map(
+      ([field, { values }]) =>
+        `  ${field}: ${values.map(({ value, count }) => `${inspect(value)} × ${count}`).join(', ')}`,
+    );
+  throw new AssertionError({
+    message: [`${Math.round(found.agreement * n)} of ${n} samples agree, a share below ${min}.`, ...differences].join(
+      '\n',
+    ),
+  });
+}

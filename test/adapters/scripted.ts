@@ -1,0 +1,154 @@
+import { BaseChatModel } from '@langchain/core/language_models/chat_models';
+import { AIMessage } from '@langchain/core/messages';
+import { tool as langChainTool } from '@langchain/core/tools';
+import { convertToOpenAITool } from '@langchain/core/utils/function_calling';
+import { Agent, tool as openAiTool, Usage } from '@openai/agents';
+import { tool as aiTool, ToolLoopAgent } from 'ai';
+import { MockLanguageModelV4 } from 'ai/test';
+import { fromAiAgent } from 'sealed-handoff/ai';
+import { fromLangGraph } from 'sealed-handoff/langgraph';
+import { fromOpenAIAgent } from 'sealed-handoff/openai-agents';
+import { z } from 'zod';
+
+/** One part of a response. A call's input is sent as it is if it is a string. */
+export type Part = { text: string } | { thinks: string } | { call: string; input: any } | { strange: true };
+export interface Request {
+  system: string;
+  messages: string;
+  tools: Record<string, any>;
+  signal: AbortSignal;
+}
+export type Response = Part[] | ((request: Request) => Part[] | Promise<Part[]>);
+
+/** Plays responses in order, and keeps what the model was asked. */
+export class Script {
+  readonly requests: Request[] = [];
+  private ids = 0;
+
+  constructor(private readonly responses: Response[]) {}
+
+  async next(request: Request): Promise<any[]> {
+    const response = this.responses[this.requests.push(request) - 1];
+    if (!response) throw new Error('The script has run out.');
+    const parts = typeof response === 'function' ? await response(request) : response;
+    return parts.map((part) => ({ ...part, id: `call_${++this.ids}` }));
+  }
+}
+
+export const INSTRUCTIONS = 'Be careful.';
+const json = (input: unknown) => (typeof input === 'string' ? input : JSON.stringify(input));
+const byName = (tools: any[], schema: string) => Object.fromEntries(tools.map((tool) => [tool.name, tool[schema]]));
+const parameters = z.object({ name: z.string() });
+const description = "Find a customer's account";
+
+function findAccount({ name }: { name: string }) {
+  if (name === 'Ada') return { account: 'B777' };
+  throw new Error(`There is no ${name}.`);
+}
+
+export function openAiAgent(script: Script) {
+  const itemOf = (part: any) => {
+    if (part.call) return { type: 'function_call', callId: part.id, name: part.call, arguments: json(part.input) };
+    if (part.strange) return { type: 'hosted_tool_call', name: 'hologram', status: 'completed', output: 'opaque' };
+    if (part.thinks) {
+      const content = [{ type: 'input_text', text: part.thinks }];
+      return { type: 'reasoning', id: `rs_${part.id}`, content, providerData: { encrypted_content: 'opaque' } };
+    }
+    return {
+      type: 'message',
+      role: 'assistant',
+      status: 'completed',
+      content: [{ type: 'output_text', text: part.text }],
+    };
+  };
+  const model: any = {
+    getResponse: async ({ systemInstructions, input, tools, signal }: any) => {
+      const system = [systemInstructions, ...input.filter(({ role }: any) => role === 'system').map(json)].join('');
+      const parts = await script.next({ system, messages: json(input), tools: byName(tools, 'parameters'), signal });
+      return { usage: new Usage(), output: parts.map(itemOf) };
+    },
+  };
+  const tools = [openAiTool({ name: 'find_account', description, parameters, execute: findAccount })];
+  return new Agent({ name: 'Decider', instructions: INSTRUCTIONS, model, tools });
+}
+
+class ScriptedChatModel extends BaseChatModel {
+  constructor(
+    private readonly script: Script,
+    private readonly bound: any[] = [],
+  ) {
+    super({});
+  }
+
+  _llmType() {
+    return 'scripted';
+  }
+
+  override bindTools(tools: any[]) {
+    return new ScriptedChatModel(
+      this.script,
+      tools.map((tool) => convertToOpenAITool(tool).function),
+    );
+  }
+
+  async _generate(messages: any[], { signal }: any) {
+    const parts = await this.script.next({
+      system: messages.flatMap(({ type, content }) => (type === 'system' ? content : [])).join(''),
+      messages: json(messages.filter(({ type }) => type !== 'system').map(({ content }) => content)),
+      tools: byName(this.bound, 'parameters'),
+      signal,
+    });
+    const content = parts.map((part) => {
+      if (part.call) return { type: 'tool_use', id: part.id, name: part.call, input: part.input };
+      if (part.strange) return { type: 'hologram', data: 'opaque' };
+      return part.thinks
+        ? { type: 'thinking', thinking: part.thinks, signature: 'opaque' }
+        : { type: 'text', text: part.text };
+    });
+    const tool_calls = parts.flatMap(({ call, input, id }) => (call ? { name: call, args: input, id } : []));
+    const message = new AIMessage({ content, tool_calls, response_metadata: { model_name: 'scripted-1' } });
+    return { generations: [{ text: '', message }] };
+  }
+}
+
+export function langGraphAgent(script: Script) {
+  const tools: any[] = [langChainTool(findAccount, { name: 'find_account', description, schema: parameters })];
+  return { model: new ScriptedChatModel(script), tools, prompt: INSTRUCTIONS };
+}
+
+export function aiAgent(script: Script, settings = {}) {
+  const partOf = (part: any) => {
+    if (part.call) return { type: 'tool-call', toolCallId: part.id, toolName: part.call, input: json(part.input) };
+    if (part.strange)
+      return { type: 'custom', kind: 'scripted.hologram', providerMetadata: { scripted: { data: 'opaque' } } };
+    if (part.thinks)
+      return { type: 'reasoning', text: part.thinks, providerMetadata: { anthropic: { signature: 'opaque' } } };
+    return { type: 'text', text: part.text };
+  };
+  const model = new MockLanguageModelV4({
+    modelId: 'scripted-1',
+    doGenerate: async ({ prompt, tools, abortSignal }: any): Promise<any> => {
+      const parts = await script.next({
+        system: prompt.flatMap(({ role, content }: any) => (role === 'system' ? content : [])).join(''),
+        messages: json(prompt.filter(({ role }: any) => role !== 'system')),
+        tools: byName(tools, 'inputSchema'),
+        signal: abortSignal,
+      });
+      const unified = parts.some(({ call }) => call) ? 'tool-calls' : 'stop';
+      return {
+        content: parts.map(partOf),
+        finishReason: { unified },
+        usage: { inputTokens: {}, outputTokens: {} },
+        warnings: [],
+      };
+    },
+  });
+  const tools = { find_account: aiTool({ description, inputSchema: parameters, execute: findAccount }) };
+  return new ToolLoopAgent({ model, instructions: INSTRUCTIONS, tools, ...settings });
+}
+
+export const ADAPTERS: Record<string, (script: Script, options?: any) => any> = {
+  'OpenAI Agents': (script, options) => fromOpenAIAgent(openAiAgent(script), options),
+  LangGraph: (script, options) => fromLangGraph(langGraphAgent(script), options),
+  'AI SDK': (script, options) => fromAiAgent(aiAgent(script), options),
+};
