@@ -16,7 +16,7 @@ from_conda_forge() {
   chmod +x .tools/bin/cfn-lint
   hash -r
   moto_server --help >/dev/null
-  cfn-lint --version
+  cfn-lint --version >/dev/null
 }
 
 from_debian() {

@@ -2,7 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect, defineRelay } from 'sealed-handoff';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { requestLines } from '../../lib/cli/views/approval.js';
 import { cli } from '../support/cli.js';
+import { open } from '../support/relay.js';
 import { scratchFolder } from '../support/scratch-folder.js';
 
 const policy = (approvers: string[], refund = {}): any => ({
@@ -36,12 +38,12 @@ async function held({
   const config = policy(approvers);
   const folder = scratchFolder({ 'relay.json': JSON.stringify(config) });
   const [file, local] = [join(folder, 'relay.json'), join(folder, 'desk.db')];
-  const open = async (gate: boolean): Promise<any> => {
+  const attach = async (gate: boolean): Promise<any> => {
     const relay = await connect(defineRelay(config), { local, gate, onError: () => {} });
     onTestFinished(() => relay.close());
     return relay;
   };
-  const [relay, gate] = [await open(false), await open(true)];
+  const [relay, gate] = [await attach(false), await attach(true)];
   const writes: unknown[] = [];
   relay
     .agent('clerk')
@@ -62,7 +64,7 @@ async function held({
     relay,
     command: (...args: string[]) => cli([...args, '--config', file, '--local', local]),
     change: (refund: object) => writeFileSync(file, JSON.stringify(policy(approvers, refund))),
-    result: async () => (await open(true)).chain(id).result(),
+    result: async () => (await attach(true)).chain(id).result(),
   };
 }
 
@@ -79,6 +81,30 @@ describe('approvals', () => {
       '  for         "customer-17"',
       '  path        intake → clerk',
       '  needs       reviewer, because the policy asks for approval',
+    ]);
+  });
+
+  it('shows the task and the authority that a held handoff would give', async () => {
+    const test = await open({
+      ...policy(['reviewer']),
+      routes: { intake: { clerk: { approval: { by: ['reviewer'] } } } },
+    });
+    const constraints = [{ id: 'cap', text: 'Small', action: 'refund', rule: 'params.cents < 9' }];
+    await test.relay
+      .agent('intake')
+      .start('clerk', { requestId: 'r', task: 'Pay', targets: 'any', questions: ['Why?'], constraints });
+    await test.until({ decision: 'hold' });
+    const [request] = await test.relay.approver('reviewer').pending();
+
+    expect(requestLines(request).slice(1, 9)).toEqual([
+      '  to agent    clerk',
+      '  task        "Pay"',
+      '  context     {}',
+      '  question    "Why?"',
+      '  scope       ["refund"]',
+      '  targets     "any"',
+      '  adds        cap (intake): "Small"',
+      '              {"action":"refund","rule":"params.cents < 9"}',
     ]);
   });
 

@@ -1,4 +1,4 @@
-import type { ApprovalRequest, Need } from '../../wire/delivery.js';
+import type { ApprovalRequest, Constraint, Need } from '../../wire/delivery.js';
 import { escaped, toJson } from '../text.js';
 import { timestamp, WIDTH } from './layout.js';
 
@@ -20,12 +20,30 @@ function labelled(label: string, lines: readonly string[]): string[] {
   return lines.map((line, index) => `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH) + line);
 }
 
+function constraintLines(label: string, constraints: readonly Constraint[]): string[] {
+  return constraints.flatMap(({ id, setBy, text, forbid, action, rule }) =>
+    labelled(label, [
+      `${id} (${setBy}): ${exactly(text)}`,
+      ...(forbid || rule ? exactly({ forbid, action, rule }) : []),
+    ]),
+  );
+}
+
 function callLines(call: ApprovalRequest['calls'][number]): string[] {
+  const artifacts = call.artifacts.flatMap((artifact) => field('artifact', artifact));
+  if ('action' in call) {
+    const { action, target, params } = call;
+    return [...labelled('action', [action]), ...field('target', target), ...field('params', params), ...artifacts];
+  }
   return [
-    ...('action' in call
-      ? [...labelled('action', [call.action]), ...field('target', call.target), ...field('params', call.params)]
-      : [...labelled('to agent', [call.to]), ...field('task', call.task), ...field('context', call.context)]),
-    ...call.artifacts.flatMap((artifact) => field('artifact', artifact)),
+    ...labelled('to agent', [call.to]),
+    ...field('task', call.task),
+    ...field('context', call.context),
+    ...call.questions.flatMap((question) => field('question', question)),
+    ...field('scope', call.scope),
+    ...field('targets', call.targets),
+    ...constraintLines('adds', call.constraints),
+    ...artifacts,
   ];
 }
 
@@ -49,7 +67,7 @@ export function requestLines(request: ApprovalRequest): string[] {
     ...field('case', caseId),
     ...(Object.keys(facts).length > 0 ? field('facts', facts) : []),
     ...labelled('path', [path.join(' → ')]),
-    ...constraints.flatMap(({ id, text, setBy }) => labelled('constraint', [`${id} (${setBy}): ${exactly(text)}`])),
+    ...constraintLines('constraint', constraints),
     ...needs.flatMap((need) => labelled('needs', [needLine(need, request)])),
     ...labelled('held', [`from ${timestamp(heldAt)} until ${timestamp(expiresAt)}`]),
   ];

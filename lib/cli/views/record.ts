@@ -81,5 +81,6 @@ export function recordFacts(record: TraceRecord): string[] {
     ...(stated?.agreement === undefined ? [] : [`agreement ${stated.agreement}`]),
     ...listed('remembered in', [...new Set(memory?.map(({ segment }) => segment))]),
     ...(cloudtrail ? [`CloudTrail ${cloudtrail.state}`] : []),
+    ...(cloudtrail?.state === 'missing' ? listed('no event for its', cloudtrail.unseen) : []),
   ];
 }
