@@ -9,13 +9,13 @@ import { checkArtifacts, checkReviews } from './checks/artifacts.js';
 import { markTarget } from './checks/case.js';
 import { addConstraints, constraintsOn, enforceConstraints } from './checks/constraints.js';
 import { declaredContext } from './checks/context.js';
-import { checkGrounding } from './checks/grounding.js';
+import type { Grounds, Subject } from './checks/grounding.js';
 import { checkLimits, OVERSIZED } from './checks/limits.js';
 import { checkMemory } from './checks/memory.js';
 import { checkStart, findRoute } from './checks/route.js';
 import { checkRules } from './checks/rules.js';
 import { checkNarrowing, findAction, narrowed } from './checks/scope.js';
-import { sourcesOf } from './checks/sources.js';
+import { groundsOf } from './checks/sources.js';
 import { checkRepeat, digestsOf, Totals } from './checks/writes.js';
 import type { Draft } from './draft.js';
 import type { Submission } from './events.js';
@@ -27,6 +27,7 @@ interface Hearing {
   draft: Draft;
   submission: Submission;
   sender: Sender;
+  grounds: Grounds;
   totals: Totals;
   /** The writes that earlier calls of this envelope ask for: their params' digests, by id. */
   writes: Map<string, string>;
@@ -47,7 +48,8 @@ export function judge(draft: Draft, submission: Submission): Plan | Denial {
 
   const sender = senderOf(policy, submission);
   const totals = new Totals(submission.written, sender.facts, draft.now);
-  const hearing: Hearing = { draft, submission, sender, totals, writes: new Map() };
+  const grounds = groundsOf(policy, submission, sender);
+  const hearing: Hearing = { draft, submission, sender, grounds, totals, writes: new Map() };
   const asked = callsOf(envelope);
   const calls: Plan['calls'] = [];
   for (const [position, call] of asked.entries()) {
@@ -122,14 +124,13 @@ function judgeAction(hearing: Hearing, call: ActionCall): PlannedAction | Denial
 
 /** What routes and actions share: grounding, then rules, then who must agree. */
 function clearGuards(
-  { submission, sender }: Hearing,
+  { submission, grounds }: Hearing,
   guards: Guards,
   place: string,
-  subject: Parameters<typeof checkGrounding>[1],
+  subject: Subject,
   scope: RuleScope,
 ): Cleared | Denial {
-  const grounded =
-    guards.grounded.length > 0 ? checkGrounding(guards.grounded, subject, sourcesOf(submission, sender)) : undefined;
+  const grounded = guards.grounded.length > 0 ? grounds.check(guards.grounded, subject) : undefined;
   if (grounded && isDenial(grounded)) return grounded;
   const needs = checkRules(guards, place, scope) ?? needsOf(guards, place, scope, submission.envelope);
   if (isDenial(needs)) return needs;

@@ -6,7 +6,7 @@ import { chainOf, numberOf, OPERATOR, starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
 import type { Ref } from '../wire/pointer.js';
 import type { ChainRecord, Effect } from '../wire/record.js';
-import type { OpenPermit, OpenRun, Turn } from '../wire/state.js';
+import type { OpenHold, OpenPermit, OpenRun, Turn } from '../wire/state.js';
 import type { Subject } from './events.js';
 import { gatherOutcome, gatherPerformed, type Sources } from './gather.js';
 
@@ -39,6 +39,10 @@ export async function storedOutcome({ reader }: Sources, { agent, id }: Turn): P
   return stored && refToStored(key, stored);
 }
 
+async function toJudgeAfresh(sources: Sources, hold: OpenHold): Promise<Subject> {
+  return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope) };
+}
+
 async function ofVote(
   sources: CommandSources,
   by: string,
@@ -50,7 +54,7 @@ async function ofVote(
     const isAsked = Object.hasOwn(hold.requests, by);
     // Someone who has approved may think better of it for as long as the hold is open.
     if (command.kind === 'reject' && (isAsked || hold.votes.includes(by))) return { type: 'hold', hold };
-    if (isAsked) return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope) };
+    if (isAsked) return toJudgeAfresh(sources, hold);
   }
   const earlier = (await sources.records()).filter(
     (record) => record.by === by && (record.hold?.id === command.hold || record.changes.work?.[command.hold] === null),
@@ -102,10 +106,10 @@ async function ofRedrive(sources: CommandSources, run: string): Promise<Subject>
   if (!state.head && numberOf(run) === 0) return ofUndecided(sources, startTurn(run));
 
   const hold = [...state.work.values()].find((work) => work.type === 'hold' && work.turn.id === run);
-  if (hold?.type === 'hold') {
-    return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope) };
-  }
+  if (hold?.type === 'hold') return toJudgeAfresh(sources, hold);
+
   const records = await sources.records();
+  // A resume names the run too, and would hide the rejection that led to it.
   const last = records.findLast(
     ({ turn, kind, decision }) =>
       turn?.id === run && decision !== 'note' && !(kind === 'resume' && decision === 'allow'),

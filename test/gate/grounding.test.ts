@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { checkGrounding } from '../../lib/gate/checks/grounding.js';
+import { Grounds } from '../../lib/gate/checks/grounding.js';
 
+const checkGrounding = (paths, subject, sources) => new Grounds(sources).check(paths, subject);
 const check = (value, source) =>
   checkGrounding(Object.keys(value), { root: 'context', value }, [{ name: 'task', value: source }]);
 

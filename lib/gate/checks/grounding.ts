@@ -14,11 +14,18 @@ import type { Denial } from '../../policy/denial.js';
 import { sha256 } from '../../wire/digest.js';
 import { asBytes, formatPath, isBytes, isPlainObject, own, type Path } from '../../wire/value.js';
 
-interface Subject {
+export interface Subject {
   root: 'context' | 'params';
   value: unknown;
   target?: string;
 }
+
+export interface Source {
+  name: string;
+  value: unknown;
+}
+
+type Grounded = { path: string; source: string }[];
 
 /** One string or number that must occur in a source. */
 interface Claim {
@@ -28,7 +35,6 @@ interface Claim {
   /** A number is sought by any of its `readings`, and anything else as a phrase. */
   readings: string[];
   words: string[];
-  source?: string;
 }
 
 const MONEY_KEY = /dollars|euros|(?:usd|eur|gbp)$/i;
@@ -90,8 +96,8 @@ function claimsAt(listed: string, { root, value, target }: Subject): Claim[] {
   return claims.filter(({ readings, words }) => readings.length + words.length > 0);
 }
 
-/** Names, in each claim, the first source that holds it. */
-function attribute(claims: readonly Claim[], sources: readonly { name: string; value: unknown }[]): void {
+/** For each claim, the name of the first source that holds it. */
+function attribute(claims: readonly Claim[], sources: readonly Source[]): (string | undefined)[] {
   const phrases = new Phrases(claims.map(({ words }) => words));
   const sought = new Set(claims.flatMap(({ readings }) => readings));
   const readingSources = new Map<string, number>();
@@ -124,24 +130,41 @@ function attribute(claims: readonly Claim[], sources: readonly { name: string; v
     if (settled === claims.length) break;
     eachLeaf(value, undefined, { leaf: (leaf, key) => scan(source, leaf, key), key: (key) => scan(source, key) });
   }
-  for (const [index, claim] of claims.entries()) claim.source = sources[sourceOf(claim, index)]?.name;
+  return claims.map((claim, index) => sources[sourceOf(claim, index)]?.name);
 }
 
-/** Checks that every value at `paths` occurs in what the run was given or looked up, and says where. */
-export function checkGrounding(
-  paths: readonly string[],
-  subject: Subject,
-  sources: readonly { name: string; value: unknown }[],
-): { path: string; source: string }[] | Denial {
-  const claims = paths.flatMap((path) => claimsAt(path, subject));
-  if (claims.length === 0) return [];
-  attribute(claims, sources);
-  const grounded = new Map<string, { path: string; source: string }>();
-  for (const { listed, path, source } of claims) {
-    if (source === undefined) return missing(formatPath(path));
-    grounded.set(`${listed} ${source}`, { path: listed, source });
+const identityOf = ({ readings, words }: Claim): string => JSON.stringify([readings, words]);
+
+/** What one run was given or looked up. It remembers where it has found each value. */
+export class Grounds {
+  private readonly found = new Map<string, string | undefined>();
+
+  constructor(private readonly sources: readonly Source[]) {}
+
+  /** Seeks many calls' values in one pass, where checking them one by one would read the sources once for each. */
+  seekAhead(calls: readonly { paths: readonly string[]; subject: Subject }[]): void {
+    this.seek(calls.flatMap(({ paths, subject }) => paths.flatMap((path) => claimsAt(path, subject))));
   }
-  return [...grounded.values()];
+
+  /** Checks that every value at `paths` occurs in a source, and says in which. */
+  check(paths: readonly string[], subject: Subject): Grounded | Denial {
+    const claims = paths.flatMap((path) => claimsAt(path, subject));
+    this.seek(claims);
+    const grounded = new Map<string, Grounded[number]>();
+    for (const claim of claims) {
+      const source = this.found.get(identityOf(claim));
+      if (source === undefined) return missing(formatPath(claim.path));
+      grounded.set(`${claim.listed} ${source}`, { path: claim.listed, source });
+    }
+    return [...grounded.values()];
+  }
+
+  private seek(claims: readonly Claim[]): void {
+    const fresh = claims.filter((claim) => !this.found.has(identityOf(claim)));
+    if (fresh.length === 0) return;
+    const names = attribute(fresh, this.sources);
+    for (const [index, claim] of fresh.entries()) this.found.set(identityOf(claim), names[index]);
+  }
 }
 
 function missing(path: string): Denial {
