@@ -3,12 +3,14 @@ import { type Policy, type RoutePolicy, unseen } from '../policy/policy.js';
 import type { AuthoredStep } from '../wire/delivery.js';
 import type { AgentCall, ConstraintInput, Withheld } from '../wire/envelope.js';
 import { isPlainObject, own } from '../wire/value.js';
+import { labelsShownTo } from './approvers.js';
 import { topLevelNames } from './contract/inspect.js';
-import type { Echoes } from './echo.js';
-import { disclose, type FieldTerms, select } from './fields.js';
+import { Echoes } from './echo.js';
+import { disclose, type FieldTerms, secretsOf, select } from './fields.js';
 import { judgeSteps, keepWholeGroups } from './history.js';
 import { MASK } from './markers.js';
-import { Listing, labelReason, screened } from './withheld.js';
+import { isPlace, secretsAt } from './repeats.js';
+import { isUnder, Listing, labelReason, namedPath, outside, screened } from './withheld.js';
 import { filterWording } from './wording.js';
 
 export interface DisclosedCall {
@@ -28,7 +30,8 @@ export function hiddenFrom(policy: Policy, agent: string): (label: string) => bo
 
 /** The labels that whatever `author` writes may carry, and that may not reach `recipient`. */
 export function taintOf(policy: Policy, author: string, recipient: string, declassify: readonly string[]): string[] {
-  return unseen(policy, recipient, own(policy.agents, author)?.sees ?? [], declassify);
+  const sees = own(policy.agents, author)?.sees ?? labelsShownTo(policy, author, recipient);
+  return unseen(policy, recipient, sees, declassify);
 }
 
 export function contextTerms(policy: Policy, to: string, route: RoutePolicy): FieldTerms {
@@ -50,13 +53,6 @@ function filterHistory(
   return keepWholeGroups(judgeSteps(steps, { prohibited, echoes, refuses }), listing);
 }
 
-/** Why no history at all passes, if none does. The compiler refuses a route that would need the second reason. */
-function historyBar(policy: Policy, from: string, to: string, route: RoutePolicy): string | undefined {
-  if (route.history === 'none') return 'history';
-  const taint = taintOf(policy, from, to, route.declassify);
-  return taint.length > 0 ? labelReason('label', taint) : undefined;
-}
-
 /** What the recipient of a call gets. `steps` is all the history that could pass, inherited and own. */
 export function discloseCall(
   policy: Policy,
@@ -70,10 +66,29 @@ export function discloseCall(
   if (isDenial(selection)) return selection;
   const listing = new Listing();
   const { value: context = {}, echoes } = disclose(terms, selection, listing);
-  const wording = filterWording(call, route, { prohibited: policy.prohibited, echoes }, listing);
-  const bar = historyBar(policy, from, call.to, route);
+  // History and questions carry all that their author sees. The compiler refuses such history, but not such questions.
+  const taint = taintOf(policy, from, call.to, route.declassify);
+  const tainted = taint.length > 0 ? labelReason('label', taint) : undefined;
+  if (tainted && call.questions?.length) listing.add(['questions'], tainted);
+  const said = tainted ? { ...call, questions: undefined } : call;
+  const wording = filterWording(said, route, { prohibited: policy.prohibited, echoes }, listing);
+
+  const bar = route.history === 'none' ? 'history' : tainted;
   if (bar && steps.length > 0) listing.add(['history'], bar);
-  const history = bar ? [] : filterHistory(steps, policy, route, echoes, listing);
+  const repeated = bar ? [] : secretsAt(call.withheld ?? [], steps);
+  const inSteps =
+    repeated.length > 0
+      ? new Echoes([...secretsOf(selection.removals, policy.prohibited).all, ...repeated], selection.value)
+      : echoes;
+  const history = bar ? [] : filterHistory(steps, policy, route, inSteps, listing);
+  // A path that the sender listed in a step holds keys of that step, which may be among those just withheld.
+  const listed = outside(selection.removals, call.withheld ?? [])
+    .filter((entry) => !isPlace(entry))
+    .map((entry) =>
+      history.length < steps.length && isUnder('history', entry)
+        ? { ...entry, path: namedPath(entry.path, undefined) }
+        : entry,
+    );
   const passes = (name: string): boolean =>
     isPlainObject(context) && own(context, name) !== undefined && context[name] !== MASK;
   return {
@@ -82,7 +97,7 @@ export function discloseCall(
     questions: wording.questions ?? [],
     constraints: wording.constraints ?? [],
     history,
-    withheld: screened([...listing.entries, ...(call.withheld ?? [])], terms, echoes),
+    withheld: screened([...listing.entries, ...listed], terms, echoes),
     fields: [...topLevelNames(route.context)].filter(passes),
   };
 }

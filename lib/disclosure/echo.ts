@@ -1,7 +1,7 @@
 import type { Withheld } from '../wire/envelope.js';
 import type { Path } from '../wire/value.js';
 import { isDistinctive, isDistinctiveNumber, isFieldName } from './distinctive.js';
-import { ECHO } from './markers.js';
+import { ECHO, MASK } from './markers.js';
 import { rewrite } from './prohibited/rewrite.js';
 import { eachLeaf } from './text/leaves.js';
 import { Phrases, START } from './text/phrases.js';
@@ -20,7 +20,7 @@ export function secretsIn(value: unknown, key: string | undefined, isLabelled: b
   const secrets: Secret[] = [];
   eachLeaf(value, key, {
     leaf(leaf, holder): void {
-      if (typeof leaf === 'string' || typeof leaf === 'number')
+      if (leaf !== MASK && (typeof leaf === 'string' || typeof leaf === 'number'))
         secrets.push({ text: `${leaf}`, key: holder, isLabelled });
     },
     key(text): void {
@@ -131,7 +131,7 @@ export class Echoes {
   }
 
   /** In order, with those that overlap joined. */
-  private find(text: string, key: string | undefined): [start: number, end: number][] {
+  find(text: string, key: string | undefined): [start: number, end: number][] {
     const phrases = this.phrasesFor(text);
     const spans: [number, number][] = [];
     const starts: number[] = [];

@@ -6,6 +6,7 @@ import { own, type Path } from '../wire/value.js';
 import { contextTerms } from './call.js';
 import { Echoes, type Secret } from './echo.js';
 import { type Judged, judgeSteps, keepWholeGroups } from './history.js';
+import { scrubEntry } from './memory.js';
 import { type PreparedFields, prepareFields, prepareRefused } from './prepare-fields.js';
 import { scrub } from './prohibited/index.js';
 import { Listing, screened } from './withheld.js';
@@ -90,11 +91,9 @@ class Preparation {
 
   private memoryWrite(write: MemoryWrite, index: number): MemoryWrite {
     if (!('key' in write)) return write;
-    const key = this.scrubbed(write.key, ['memory', index, 'key']).slice(0, LONGEST_IDENTIFIER);
-    // Under its key, a value such as that of `password` is known for what it is.
-    const { value, withheld } = scrub(write.value, [key], this.policy.prohibited);
-    for (const { reason } of withheld) this.listing.add(['memory', index, 'value'], reason);
-    return changed(write, { key, value });
+    const { key, value, reasons } = scrubEntry(write, this.policy.prohibited);
+    for (const [part, reason] of reasons) this.listing.add(['memory', index, part], reason);
+    return changed(write, { key: key.slice(0, LONGEST_IDENTIFIER), value });
   }
 
   /** A call is finished once it is known what was removed from the history that goes with it. */
@@ -168,9 +167,9 @@ function passedSteps(judged: Judged<Step>[], isGrounding: boolean, listing: List
   return keepWholeGroups(isGrounding ? judged.map(standIn) : judged, listing);
 }
 
-function canTravel(outcome: OutcomeEnvelope): boolean {
+export function canTravel(value: unknown): boolean {
   try {
-    flatten(outcome);
+    flatten(value);
     return true;
   } catch {
     return false;

@@ -4,7 +4,7 @@ import type { Withheld } from '../wire/envelope.js';
 import { hiddenFrom, taintOf } from './call.js';
 import { disclose, type FieldTerms, select } from './fields.js';
 import { scrub } from './prohibited/index.js';
-import { isUnder, Listing, labelReason, screened } from './withheld.js';
+import { isUnder, Listing, labelReason, outside, screened } from './withheld.js';
 
 /** Filters a result on its way back. Without `returns`, it carries everything that its author sees. */
 export function discloseResult(
@@ -36,7 +36,10 @@ export function discloseResult(
   if (isDenial(selection)) return selection;
   const listing = new Listing();
   const { value, echoes } = disclose(fieldTerms, selection, listing);
-  return { value, withheld: screened([...listing.entries, ...listed], fieldTerms, echoes) };
+  return {
+    value,
+    withheld: screened([...listing.entries, ...outside(selection.removals, listed)], fieldTerms, echoes),
+  };
 }
 
 /** Filters the text of a failure or an error, which carries everything that its author sees. */

@@ -2,11 +2,12 @@ import type { Contract, ProhibitedPolicy } from '../policy/policy.js';
 import type { Withheld } from '../wire/envelope.js';
 import { formatPath, type Path } from '../wire/value.js';
 import { labelsIn, namesIn } from './contract/inspect.js';
+import type { Removal } from './contract/project.js';
 import { perObject } from './contract/shape.js';
 import { isFieldName } from './distinctive.js';
 import type { Echoes } from './echo.js';
 import { hasMarker } from './markers.js';
-import { scrub } from './prohibited/index.js';
+import { KINDS, scrub } from './prohibited/index.js';
 
 const MOST_LISTED = 1000;
 const MOST_PUBLIC = 50;
@@ -15,19 +16,10 @@ const LONGEST_PATH = 256;
 const MORE: Withheld = { path: '*', reason: 'more' };
 
 const PLAIN_REASONS = [
-  'undeclared',
-  'echo',
-  'fixed',
-  'history',
-  'scratchpad',
-  'unknown',
-  'omitted',
-  'group',
-  'signed',
-  'more',
+  ...['undeclared', 'echo', 'fixed', 'history', 'scratchpad', 'unknown', 'omitted', 'group', 'signed', 'more'],
+  ...['missing', 'contract', 'unsupported', 'limit'],
 ];
 const REASONS = [...PLAIN_REASONS, 'label', 'masked', 'prohibited'];
-const PROHIBITED_KINDS = ['card', 'ssn', 'password', 'api-key', 'token', 'private-key', 'email', 'phone', 'iban'];
 /** The names of an envelope's own parts. */
 const PARTS: ReadonlySet<string> = new Set([
   ...['task', 'context', 'questions', 'constraints', 'history', 'params', 'target', 'value', 'message', 'memory'],
@@ -87,6 +79,16 @@ function bounded(entries: readonly Withheld[], most: number = MOST_LISTED): With
 export const isUnder = (root: string, { path }: Withheld): boolean =>
   path.startsWith(root) && /^(?:$|[.[])/.test(path.slice(root.length));
 
+/** Without what the sender listed inside a labelled field that is then withheld: such a path holds the field's own keys. */
+export function outside(removals: readonly Removal[], listed: readonly Withheld[]): readonly Withheld[] {
+  if (listed.length === 0) return listed;
+  const paths = removals.filter(({ labels }) => labels.length > 0).map(({ path }) => formatPath(path));
+  const hidden = new Set([...paths, ...paths.map(withoutIndexes)]);
+  return listed.filter(
+    ({ path }) => ![...path.matchAll(/[.[]/g)].some(({ index }) => hidden.has(path.slice(0, index))),
+  );
+}
+
 /** Tells where the sender says that it redacted something. */
 export function redactedPaths(listed: readonly Withheld[]): (path: Path) => boolean {
   let paths: Set<string> | undefined;
@@ -102,7 +104,7 @@ export function redactedPaths(listed: readonly Withheld[]): (path: Path) => bool
 }
 
 /** With `*` for each key that neither the relay nor the contract names. Indexes stay, if they are short enough to be. */
-function namedPath(path: string, contract: Contract | undefined): string {
+export function namedPath(path: string, contract: Contract | undefined): string {
   const [root = '', ...steps] = path.slice(0, LONGEST_PATH).match(PATH_STEP) ?? [];
   if (!PARTS.has(root)) return '*';
   const known = FIELD_ROOTS.includes(root) ? contract && spelledNames(contract) : PARTS;
@@ -143,7 +145,7 @@ function publicReason(reason: string, contract: Contract | undefined): string {
   const [kind = '', ...rest] = reason.split(':');
   if (!REASONS.includes(kind)) return 'other';
   if (rest.length === 0 || PLAIN_REASONS.includes(kind)) return kind;
-  const known = kind === 'prohibited' ? PROHIBITED_KINDS : contract && labelsIn(contract);
+  const known = kind === 'prohibited' ? KINDS : contract && labelsIn(contract);
   const details = rest.join(':').split(',');
   const isKnown = details.every((detail, index) => known?.includes(detail) && details.indexOf(detail) === index);
   return isKnown ? reason : kind;

@@ -26,17 +26,17 @@ export function filterWording(
   function filterConstraint(constraint: ConstraintInput, index: number): ConstraintInput {
     const path = ['constraints', index];
     const listed = listing.entries.length;
-    const word = (name: string): string =>
-      replaceMarkers(scrubbed(name, path), (marker) => marker.slice(1, -1)).slice(0, LONGEST_WORD);
+    const word = (name: string, filter = scrubbed): string =>
+      replaceMarkers(filter(name, path), (marker) => marker.slice(1, -1)).slice(0, LONGEST_WORD);
     const { id, text, rule, action, forbid } = constraint;
     const edited = {
       ...constraint,
-      id: word(id),
+      id: word(id, filtered),
       text: filtered(text, [...path, 'text']).slice(0, LONGEST_TEXT),
       // The gate enforces a rule, so an echo in it must stay.
       ...(rule !== undefined && { rule: scrubbed(rule, [...path, 'rule']).slice(0, LONGEST_RULE) }),
       ...(action !== undefined && { action: word(action) }),
-      ...(forbid && { forbid: forbid.map(word) }),
+      ...(forbid && { forbid: forbid.map((capability) => word(capability)) }),
     };
     return listing.entries.length === listed ? constraint : edited;
   }

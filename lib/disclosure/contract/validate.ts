@@ -1,5 +1,5 @@
 import { isBytes, isPlainObject, own, type Path } from '../../wire/value.js';
-import { firstMarker, hasMarker } from '../markers.js';
+import { firstMarker, hasMarker, MASK } from '../markers.js';
 import { describeChoices } from './assertions.js';
 import { possibleLabels, type Shape, shapeAtIndex, shapesAtKey } from './shape.js';
 
@@ -72,6 +72,8 @@ export class Validation {
   }
 
   faultOf(shape: Shape, value: unknown): Fault | undefined {
+    // An agent may pass on a field as it got it, to another that does not see it either.
+    if (value === MASK && possibleLabels(shape).some(this.allowances.hides)) return undefined;
     return this.ownFault(shape, value) ?? this.partsFault(shape, value) ?? this.companionsFault(shape, value);
   }
 

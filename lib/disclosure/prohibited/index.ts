@@ -12,7 +12,17 @@ import { type Edit, rewrite } from './rewrite.js';
 
 export { patternProblem } from './patterns.js';
 
-const KINDS = ['card', 'ssn', 'password', 'api-key', 'token', 'private-key', 'email', 'phone', 'iban'];
+export const KINDS: readonly string[] = [
+  'card',
+  'ssn',
+  'password',
+  'api-key',
+  'token',
+  'private-key',
+  'email',
+  'phone',
+  'iban',
+];
 const PASSES = 4;
 
 const redactors = new WeakMap<ProhibitedPolicy, Edit>();

@@ -1,10 +1,14 @@
+import { artifactTaint, storesOf } from '../../disclosure/stores.js';
 import type { Denial } from '../../policy/denial.js';
-import { type Policy, type StorePolicy, storePrefix } from '../../policy/policy.js';
+import { type Policy, routeOf } from '../../policy/policy.js';
 import type { ReviewedArtifact } from '../../wire/delivery.js';
-import type { Artifact } from '../../wire/envelope.js';
+import { type Artifact, callsOf } from '../../wire/envelope.js';
 import type { Review } from '../../wire/state.js';
+import { own } from '../../wire/value.js';
 import type { Draft } from '../draft.js';
 import type { Submission } from '../events.js';
+
+export { storesOf };
 
 export function artifactId({ location, version, sha256 }: Artifact): string {
   return JSON.stringify([location, version, sha256]);
@@ -12,13 +16,6 @@ export function artifactId({ location, version, sha256 }: Artifact): string {
 
 export function artifactDigest({ situation }: Draft, artifact: Artifact): string {
   return situation.blind('artifact', artifactId(artifact));
-}
-
-/** The declared stores that hold a location. Their prefixes may nest. */
-export function storesOf(policy: Policy, location: string): StorePolicy[] {
-  if (/(^|\/)\.\.?(\/|$)/.test(location) || !location.isWellFormed()) return [];
-  const stores = Object.entries(policy.stores);
-  return stores.filter(([name, store]) => location.startsWith(storePrefix(name, store))).map(([, store]) => store);
 }
 
 /** This envelope's own reviews count at once, so that a critic can approve and pass on in one outcome. */
@@ -37,11 +34,26 @@ export function withReviews(
   return artifacts.map((artifact) => ({ ...artifact, reviews: reviewsOf(draft, submission, artifact) }));
 }
 
+/** What the route, or the action, that these artifacts travel by lets through. */
+function declassified(
+  policy: Policy,
+  { envelope, parent, turn }: Submission,
+  artifacts: readonly Artifact[],
+): string[] {
+  const call = callsOf(envelope).find((one) => one.artifacts === artifacts);
+  if (call && 'action' in call) return own(policy.actions, call.action)?.declassify ?? [];
+  const route = call
+    ? routeOf(policy, turn.agent, call.to)
+    : parent && routeOf(policy, parent.answers.owner, parent.answers.to);
+  return route?.declassify ?? [];
+}
+
 function problemWith(
   policy: Policy,
   submission: Submission,
   recipient: string,
   artifact: Artifact,
+  declassify: readonly string[],
 ): [string, string, string] | undefined {
   const stores = storesOf(policy, artifact.location);
   const sender = submission.turn.agent;
@@ -55,6 +67,14 @@ function problemWith(
       'forbidden',
       `is in a store that ${recipient} may not read`,
       'Leave it out, or add the agent to the store\'s "read".',
+    ];
+  }
+  const labels = artifactTaint(policy, stores, sender, recipient, declassify);
+  if (labels.length > 0) {
+    return [
+      'labelled',
+      `may hold what ${sender} sees, and ${recipient} does not see ${labels.join(', ')}`,
+      'Pass declared fields instead, or list the labels under "declassify".',
     ];
   }
   const found = submission.artifacts.get(artifactId(artifact));
@@ -75,9 +95,10 @@ export function checkArtifacts(
   artifacts: readonly Artifact[] = [],
   reviewedBy: readonly string[] = [],
 ): Denial | undefined {
+  const declassify = artifacts.length > 0 ? declassified(draft.policy, submission, artifacts) : [];
   for (const [position, artifact] of artifacts.entries()) {
     const path = `artifacts[${position}]`;
-    const problem = problemWith(draft.policy, submission, recipient, artifact);
+    const problem = problemWith(draft.policy, submission, recipient, artifact, declassify);
     if (problem) return { code: `artifact.${problem[0]}`, message: `${path} ${problem[1]}`, path, remedy: problem[2] };
   }
   const approves = (reviewer: string, artifact: Artifact): boolean =>

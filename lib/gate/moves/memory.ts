@@ -1,5 +1,6 @@
-import { scrub } from '../../disclosure/prohibited/index.js';
-import { type SegmentPolicy, unseen } from '../../policy/policy.js';
+import { scrubEntry } from '../../disclosure/memory.js';
+import { labelReason } from '../../disclosure/withheld.js';
+import { type Policy, type SegmentPolicy, unseen } from '../../policy/policy.js';
 import type { Delivery, MemoryEntry, MemoryObject } from '../../wire/delivery.js';
 import type { Withheld } from '../../wire/envelope.js';
 import { GATE } from '../../wire/ids.js';
@@ -8,6 +9,11 @@ import type { ChainRecord, Passage } from '../../wire/record.js';
 import { formatPath, own } from '../../wire/value.js';
 import type { Draft } from '../draft.js';
 import type { StoredMemory, Submission } from '../events.js';
+
+function scrubbed({ prohibited }: Policy, write: { key: string; value?: unknown }): Pick<MemoryEntry, 'key' | 'value'> {
+  const { key, value } = scrubEntry(write, prohibited);
+  return { key, value };
+}
 
 /** Applies an allowed envelope's writes. Each is staged now, and copied into memory once its record is committed. */
 export function remember(draft: Draft, { turn, envelope }: Submission): ChainRecord['memory'] {
@@ -19,7 +25,7 @@ export function remember(draft: Draft, { turn, envelope }: Submission): ChainRec
       'endorses' in write
         ? { endorses: write.endorses, by: turn.agent, run: turn.id }
         : {
-            ...scrub({ key: write.key, value: write.value }, [], policy.prohibited).value,
+            ...scrubbed(policy, write),
             id,
             segment,
             author: turn.agent,
@@ -79,17 +85,22 @@ export function recall(draft: Draft, memory: StoredMemory, agent: string): Recal
     const path = formatPath(['memory', name]);
     const fresh = draft.remembered.filter((write) => write.segment === name).map(({ object }) => object);
     for (const entry of liveEntries([...fresh.reverse(), ...stored.objects], segment, draft.now)) {
-      const [label] = unseen(draft.policy, agent, entry.labels, segment.declassify);
-      if (label === undefined) entries.push(entry);
-      else withheld.push({ path: `${path}[${JSON.stringify(entry.id)}]`, reason: `label:${label}` });
+      const list = (reason: string): number => withheld.push({ path: `${path}[${JSON.stringify(entry.id)}]`, reason });
+      const labels = unseen(draft.policy, agent, entry.labels, segment.declassify);
+      if (labels.length > 0) {
+        list(labelReason('label', labels));
+        continue;
+      }
+      // The policy may prohibit more today than when the entry was written.
+      const { key, value, reasons } = scrubEntry(entry, draft.policy.prohibited);
+      for (const [, reason] of reasons) list(reason);
+      entries.push({ ...entry, key, value });
     }
     if (stored.cut) withheld.push({ path, reason: 'limit' });
   }
-  // The policy may prohibit more today than when an entry was written.
-  const clean = scrub(entries, ['memory'], draft.policy.prohibited);
-  const annex = entries.length > 0 ? draft.upload(agent, clean.value, 'annex') : undefined;
+  const annex = entries.length > 0 ? draft.upload(agent, entries, 'annex') : undefined;
   const recalled = annex && { entries: entries.map(({ id }) => id), annex };
-  const decided: Recall = { memoryAnnex: annex, withheld: [...withheld, ...clean.withheld], recalled };
+  const decided: Recall = { memoryAnnex: annex, withheld, recalled };
   draft.recalls.set(agent, decided);
   return decided;
 }

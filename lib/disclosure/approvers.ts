@@ -1,0 +1,33 @@
+import { type Guards, type Policy, unseen } from '../policy/policy.js';
+import { own } from '../wire/value.js';
+import { labelsIn } from './contract/inspect.js';
+
+// An approver has no `sees`. It is shown exactly what the recipient of the held call would get.
+
+function asks({ approvals, confidence, agreement }: Guards, approver: string): boolean {
+  return [...approvals, confidence, agreement].some((need) => need?.by.includes(approver));
+}
+
+/** The agents whose calls or permits this approver may be shown. */
+export function recipientsShownTo(policy: Policy, approver: string): string[] {
+  const routes = Object.values(policy.routes).flatMap((routesFrom) => Object.entries(routesFrom));
+  const actions = Object.values(policy.actions).map((action) => [action.performedBy, action] as const);
+  return [...routes, ...actions].filter(([, guards]) => asks(guards, approver)).map(([recipient]) => recipient);
+}
+
+/**
+ * The labels that an approver's reason may carry to `owner`. A rejected handoff ends its branch, so the reason goes
+ * past the sender to an owner further up, who never held the context that the approver read.
+ */
+export function labelsShownTo(policy: Policy, approver: string, owner: string): string[] {
+  const labels = new Set<string>();
+  const below = new Set([owner]);
+  for (const from of below) {
+    for (const [to, route] of Object.entries(own(policy.routes, from) ?? {})) {
+      below.add(to);
+      if (from === owner || !asks(route, approver)) continue;
+      for (const label of labelsIn(route.context)) if (unseen(policy, to, [label]).length === 0) labels.add(label);
+    }
+  }
+  return [...labels].sort();
+}
