@@ -1,13 +1,18 @@
+import type { Readable } from 'node:stream';
 import { RelayError } from '../errors.js';
 import type { RelayConfig } from '../policy/config.js';
+import type { Artifact } from '../wire/envelope.js';
 import { own } from '../wire/value.js';
 import type { Chain } from './chain.js';
+import { pointingAtRepeats } from './echoes.js';
 import type { Handlers } from './inbox.js';
 import type { Performer } from './permit.js';
+import { type ArtifactReader, artifactReader } from './read-artifact.js';
 import type { Handler } from './run.js';
 import type { Session } from './session.js';
 import { start } from './start.js';
-import type { Destination, PerformedBy, StartOptions } from './types.js';
+import type { Destination, PerformedBy, StartOptions, StoreName } from './types.js';
+import { type ArtifactSource, uploadForStart } from './upload.js';
 import { type LambdaHandler, lambdaHandler, startWorker, type Worker, type WorkOptions } from './worker.js';
 
 export interface LambdaHandlers<Config extends RelayConfig, Name> {
@@ -16,7 +21,7 @@ export interface LambdaHandlers<Config extends RelayConfig, Name> {
 }
 
 /** One agent's side of the relay. On AWS, its process needs that agent's grant and no other. */
-export class Agent<Config extends RelayConfig = RelayConfig, Name extends string = string> {
+export class Agent<Config extends RelayConfig = RelayConfig, Name extends string = string> implements ArtifactReader {
   constructor(
     /** @internal */
     readonly session: Session,
@@ -25,6 +30,19 @@ export class Agent<Config extends RelayConfig = RelayConfig, Name extends string
 
   start<To extends Destination<Config, Name>>(to: To, options: StartOptions<Config, Name, To>): Promise<Chain> {
     return start(this.session, this.name, to, options as StartOptions<RelayConfig, string, string>);
+  }
+
+  /** An artifact for the start that has this `requestId`. A retry gives the same reference. */
+  upload(store: StoreName<Config>, source: ArtifactSource, options: { requestId: string }): Promise<Artifact> {
+    return uploadForStart(this.session, this.name, store, source, options?.requestId);
+  }
+
+  stream(artifact: Artifact): Promise<Readable> {
+    return artifactReader(this.session, this.name).stream(artifact);
+  }
+
+  download(artifact: Artifact, path: string): Promise<void> {
+    return artifactReader(this.session, this.name).download(artifact, path);
   }
 
   work(handler: Handler<Config, Name>, options?: WorkOptions): Worker {
@@ -68,6 +86,6 @@ export class Agent<Config extends RelayConfig = RelayConfig, Name extends string
         `${this.name} does not perform ${JSON.stringify(action)}. Name it in that action's "performedBy".`,
       );
     }
-    return handlers;
+    return handlers.work ? { ...handlers, work: pointingAtRepeats(this.session.policy, handlers.work) } : handlers;
   }
 }

@@ -1,4 +1,113 @@
-import type { output, ZodType } from 'zod';
+import type { core, GlobalMeta, output, ZodType } from 'zod';
 
-/** A context as its recipient gets it. */
-export type Received<Contract, _Sees, _Mode> = Contract extends ZodType ? output<Contract> : Record<string, unknown>;
+declare module 'zod' {
+  interface ZodType {
+    /** Zod's own signature forgets the labels. `~labels` is never set, and no inferred value has it. */
+    meta<const Label extends string>(
+      data: core.$replace<GlobalMeta, this> & { labels: readonly Label[] },
+    ): this & { readonly '~labels'?: { [Name in Label]?: unknown } };
+  }
+}
+
+type Mask = '[redacted:label]';
+
+/** What may become of a field that is hidden. */
+interface Fate {
+  sees: string;
+  /** What stands in its place. */
+  as: unknown;
+  absent: boolean;
+}
+
+interface Def<Definition> {
+  _zod: { def: Definition };
+}
+
+/** A label on a wrapper's inside, or on any branch of a union, can hide the whole field. */
+type LabelsOf<Schema> = Schema extends unknown
+  ?
+      | ('~labels' extends keyof Schema ? keyof NonNullable<Schema['~labels']> : never)
+      | (Schema extends Def<{ innerType: infer Inner }>
+          ? LabelsOf<Inner>
+          : Schema extends Def<{ options: readonly (infer Branch)[] }>
+            ? LabelsOf<Branch>
+            : Schema extends Def<{ left: infer Left; right: infer Right }>
+              ? LabelsOf<Left | Right>
+              : Schema extends Def<{ getter: () => infer Inner }>
+                ? LabelsOf<Inner>
+                : never)
+  : never;
+
+/** Where the labels or `sees` are mere strings to the compiler, the field may be hidden. */
+type IfHidden<Schema, F extends Fate, Then, Else = never> = [
+  Exclude<LabelsOf<Schema>, string extends F['sees'] ? never : F['sees']>,
+] extends [never]
+  ? Else
+  : Then;
+
+type Member<Schema, F extends Fate> = Filtered<Schema, F> | IfHidden<Schema, F, F['as']>;
+
+type AbsentKeys<Shape, F extends Fate> = true extends F['absent']
+  ? { [Key in keyof Shape]: IfHidden<Shape[Key], F, Key> }[keyof Shape]
+  : never;
+
+type Members<Output, Shape, F extends Fate> = {
+  [Key in keyof Output]: Key extends keyof Shape ? Member<Shape[Key], F> : Output[Key];
+};
+
+type Loosened<Fields, Absent> = Flat<
+  { [Key in keyof Fields as Exclude<Key, Absent>]: Fields[Key] } & {
+    [Key in keyof Fields as Extract<Key, Absent>]?: Fields[Key];
+  }
+>;
+
+type Flat<Fields> = { [Key in keyof Fields]: Fields[Key] } & {};
+
+/** A tuple's withheld item leaves a null, so that the others keep their places. */
+type Places<Output, Items, F extends Fate> = {
+  [Place in keyof Output]: Place extends keyof Items & `${number}`
+    ? Member<Items[Place], F> | IfHidden<Items[Place], F, true extends F['absent'] ? null : never>
+    : Output[Place];
+};
+
+type Entries<Output, Value, F extends Fate> = { [Key in keyof Output]: Member<Value, F> };
+
+type Filtered<Schema, F extends Fate> =
+  Schema extends Def<{ shape: infer Shape }>
+    ? Loosened<Members<output<Schema>, Shape, F>, AbsentKeys<Shape, F>>
+    : Schema extends Def<{ element: infer Item }>
+      ? Member<Item, F>[]
+      : Schema extends Def<{ innerType: infer Inner }>
+        ? NonNullable<Filtered<Inner, F>> | Extract<output<Schema>, null | undefined> | Unknown<output<Schema>>
+        : Schema extends Def<{ options: readonly (infer Branch)[] }>
+          ? Filtered<Branch, F>
+          : Schema extends Def<{ left: infer Left; right: infer Right }>
+            ? Filtered<Left, F> & Filtered<Right, F>
+            : Schema extends Def<{ items: infer Items }>
+              ? Places<output<Schema>, Items, F>
+              : Schema extends Def<{ keyType: unknown; valueType: infer Value }>
+                ? true extends F['absent'] & IfHidden<Value, F, true>
+                  ? Partial<Entries<output<Schema>, Value, F>>
+                  : Entries<output<Schema>, Value, F>
+                : Schema extends Def<{ getter: () => infer Inner }>
+                  ? Filtered<Inner, F>
+                  : output<Schema>;
+
+type Unknown<Output> = unknown extends Output ? unknown : never;
+
+type Whole<Contract, F extends Fate> = Contract extends ZodType
+  ? IfHidden<Contract, F, Partial<Filtered<Contract, F>> | F['as'], Filtered<Contract, F>>
+  : Record<string, unknown>;
+
+/** A context as its recipient gets it: a field with a label that it does not see is optional, or may be a mask. */
+export type Received<Contract, Sees, Mode> = Whole<
+  Contract,
+  {
+    sees: Sees & string;
+    as: 'mask' extends Mode ? Mask : never;
+    absent: [Mode, 'mask'] extends ['mask', Mode] ? false : true;
+  }
+>;
+
+/** A context as its sender gives it. What neither end sees may be passed on as it was received. */
+export type Passed<Contract, Sees> = Whole<Contract, { sees: Sees & string; as: Mask; absent: true }>;

@@ -1,14 +1,17 @@
 import type { Trace } from '../chain/trace.js';
+import type { EraseOptions, EraseSubject, Erasure } from '../erasure/erase.js';
 import { RelayError } from '../errors.js';
 import type { RelayConfig } from '../policy/config.js';
 import type { AgentName, ApproverName } from '../policy/define.js';
 import type { Policy } from '../policy/policy.js';
 import { quoted } from '../policy/problems.js';
+import type { Command } from '../wire/envelope.js';
 import { OPERATOR } from '../wire/ids.js';
 import { Agent } from './agent.js';
 import { Approver } from './approver.js';
 import { type Chain, chainHandle } from './chain.js';
 import { type Answer, chainOfWork, checkedChain, sendCommand } from './command.js';
+import { type ArtifactReader, artifactReader } from './read-artifact.js';
 import type { Session } from './session.js';
 import { readTrace } from './trace.js';
 import { graceMsOf, type StopOptions } from './worker.js';
@@ -21,7 +24,14 @@ function among<Name extends string>(what: string, name: Name, names: readonly st
   );
 }
 
-/** A connection to one relay. `trace`, `cancel`, `resolve`, `redrive` and `feedback` need the operator's grant. */
+function checkedSubject(subject: Partial<EraseSubject> | undefined): EraseSubject {
+  const { principal, chain } = subject ?? {};
+  if (principal === undefined && chain !== undefined) return { chain: checkedChain(chain) };
+  if (chain === undefined && typeof principal === 'string' && principal !== '') return { principal };
+  throw new RelayError('input.invalid', 'Say what to erase: either a principal, as given to start(), or a chain id.');
+}
+
+/** A connection to one relay. `trace`, `cancel`, `resolve`, `redrive`, `feedback` and `erase` need the operator's grant. */
 export class Relay<Config extends RelayConfig = RelayConfig> {
   constructor(
     /** @internal */
@@ -36,8 +46,9 @@ export class Relay<Config extends RelayConfig = RelayConfig> {
     return new Agent(this.session, among('agent', name, Object.keys(this.policy.agents)));
   }
 
-  approver(name: ApproverName<Config>): Approver {
-    return new Approver(this.session, among('approver', name, [...Object.keys(this.policy.approvers), OPERATOR]));
+  approver(name: ApproverName<Config>): Approver & ArtifactReader {
+    among('approver', name, [...Object.keys(this.policy.approvers), OPERATOR]);
+    return Object.assign(new Approver(this.session, name), artifactReader(this.session, name));
   }
 
   /** A chain that was started earlier, or elsewhere. */
@@ -67,6 +78,15 @@ export class Relay<Config extends RelayConfig = RelayConfig> {
   /** Says whether a run's decision turned out right, for the quality report. */
   async feedback(run: string, { correct }: { correct: boolean }): Promise<Answer> {
     return sendCommand(this.session, OPERATOR, chainOfWork(run), { kind: 'feedback', run, correct });
+  }
+
+  /** Cancels the chains, then destroys every version of every copy of their content. The evidence stays. */
+  async erase(subject: EraseSubject, options: EraseOptions = {}): Promise<Erasure> {
+    const { session } = this;
+    const { policy, backend } = session;
+    const send = (chain: string, command: Command): Promise<Answer> => sendCommand(session, OPERATOR, chain, command);
+    const { erase } = await import('../erasure/erase.js');
+    return erase({ policy, backend, log: await session.log(), send }, checkedSubject(subject), options);
   }
 
   /** The root key in PEM, to pin in a tool server or give to an auditor. */

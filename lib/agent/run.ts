@@ -9,7 +9,9 @@ import type { Ref } from '../wire/pointer.js';
 import { own } from '../wire/value.js';
 import { briefOf } from './brief.js';
 import { copyOf } from './copy.js';
+import { repeatsLabelled } from './echoes.js';
 import { failure, Outcome, splitOptions, toCall } from './outcome.js';
+import { type ArtifactReader, artifactReader } from './read-artifact.js';
 import type { Session } from './session.js';
 import { type Tool, toolsFor } from './tools.js';
 import type {
@@ -21,7 +23,9 @@ import type {
   Origin,
   OutcomeOptions,
   SegmentName,
+  StoreName,
 } from './types.js';
+import { type ArtifactSource, uploadInRun } from './upload.js';
 
 type Given = Pick<
   Delivery,
@@ -46,7 +50,7 @@ type Given = Pick<
   | 'dueAt'
 >;
 
-export interface RunBase<Config extends RelayConfig, Agent> extends Readonly<Given> {
+export interface RunBase<Config extends RelayConfig, Agent> extends Readonly<Given>, ArtifactReader {
   readonly id: string;
   readonly chain: string;
   /** The digest of the delivery, by which the evidence names this run's brief. */
@@ -64,6 +68,8 @@ export interface RunBase<Config extends RelayConfig, Agent> extends Readonly<Giv
   remember(segment: SegmentName<Config>, key: string, value: unknown): void;
   /** Turns another agent's recalled entry from `draft` to `approved`. */
   endorse(segment: SegmentName<Config>, entryId: string): void;
+  /** Streams a file or bytes into a store, and gives the reference to pass under `artifacts`. */
+  upload(store: StoreName<Config>, source: ArtifactSource): Promise<Artifact>;
   /** For guarding an agent's own tools. */
   can(capability: string, target?: string): boolean;
   /** The routes and actions in this run's scope, as tools for a model. */
@@ -99,6 +105,11 @@ function can({ scope, targets, constraints }: Delivery, capability: string, targ
   return target === undefined || targets === 'any' || targets.includes(target);
 }
 
+export function handoff(to: string, options: object = {}): Outcome {
+  const { extras, rest } = splitOptions(options);
+  return new Outcome({ kind: 'handoff', call: { ...toCall(rest), to }, ...extras });
+}
+
 export function createRun(
   session: Session,
   delivery: Delivery,
@@ -111,7 +122,7 @@ export function createRun(
     run: id,
     answers: _answers,
     mandate: _mandate,
-    history,
+    history: _history,
     historyAnnex,
     memoryAnnex,
     ...given
@@ -129,6 +140,7 @@ export function createRun(
 
   const run: Run = {
     ...given,
+    ...artifactReader(session, delivery.agent),
     id,
     chain: chainOf(id),
     fingerprint: ref.sha256,
@@ -141,7 +153,7 @@ export function createRun(
       riders.briefBytes ??= Buffer.byteLength(brief);
       return brief;
     },
-    history: async () => [...(history ?? (await earlierSteps())), ...delivery.steps],
+    history: async () => copyOf([...(asDelivered.history ?? (await earlierSteps())), ...asDelivered.steps]),
     recall: async (segment) => {
       if (own(policy.memory, segment)?.read.includes(delivery.agent))
         return (await entries()).filter((entry) => entry.segment === segment);
@@ -152,19 +164,20 @@ export function createRun(
     },
     remember: (segment, key, value) => ride({ segment, key, value }),
     endorse: (segment, endorses) => ride({ segment, endorses }),
+    upload: (store, source) => uploadInRun(session, delivery, store, source),
     can: (capability, target) => can(asDelivered, capability, target),
     tools: () => toolsFor(policy, delivery, run),
-    handoff: (to, options = {}) => {
-      const { extras, rest } = splitOptions(options);
-      return new Outcome({ kind: 'handoff', call: { ...toCall(rest), to }, ...extras });
-    },
+    handoff,
     delegate: (calls, options = {}) => new Outcome({ ...options, kind: 'delegate', calls: calls.map(toCall) }),
     act: (action, options) => {
       const { extras, rest } = splitOptions(options);
       return new Outcome({ kind: 'delegate', calls: [{ ...toCall(rest), action }], ...extras });
     },
     done: (value, options = {}) => new Outcome({ ...options, kind: 'done', value }),
-    fail: (code, message, options) => failure(policy, code, message, options),
+    fail: (code, message, options) =>
+      typeof code === 'string' && repeatsLabelled(policy, asDelivered, code)
+        ? failure(policy, 'agent.failed', [code, message].filter(Boolean).join(': '), options)
+        : failure(policy, code, message, options),
   };
   return { run, riders };
 }

@@ -2,7 +2,7 @@ import type { output, ZodType } from 'zod';
 import type { ConstraintConfig, Duration, RelayConfig } from '../policy/config.js';
 import type { AgentName } from '../policy/define.js';
 import type { Artifact, Step } from '../wire/envelope.js';
-import type { Received } from './received.js';
+import type { Passed, Received } from './received.js';
 
 // What a config's types mean for the SDK. A config loaded from YAML has none, and gets the loose ones.
 
@@ -16,6 +16,8 @@ type Actions<Config extends RelayConfig> = Field<Config, 'actions'>;
 type Names<Table> = [Table] extends [never] ? never : keyof Table & string;
 type Members<List> = List extends readonly (infer Member)[] ? Member : never;
 
+type Sees<Config extends RelayConfig, Agent> = Members<Field<Field<Config['agents'], Agent>, 'sees'>>;
+
 export type Destination<Config extends RelayConfig, Agent> =
   IsLoose<Config> extends true ? string : Names<RoutesFrom<Config, Agent>>;
 export type ActionName<Config extends RelayConfig> = Names<Actions<Config>>;
@@ -28,13 +30,13 @@ export type PerformedBy<Config extends RelayConfig, Agent> = {
   [Action in ActionName<Config>]: Agent extends Field<Field<Actions<Config>, Action>, 'performedBy'> ? Action : never;
 }[ActionName<Config>];
 
+type ContextOf<Context> = Record<never, never> extends Context ? { context?: Context } : { context: Context };
+
 type ContextOption<Config extends RelayConfig, From, To> =
   IsLoose<Config> extends true
     ? { context?: unknown }
     : RouteOf<Config, From, To> extends { context: infer Contract }
-      ? Record<never, never> extends Sent<Contract>
-        ? { context?: Sent<Contract> }
-        : { context: Sent<Contract> }
+      ? ContextOf<Passed<Contract, Sees<Config, From> | Sees<Config, To>>>
       : { context?: Record<string, never> };
 
 /** Who a run came from and what it was given. Checking `run.from` narrows `run.context`. */
@@ -46,11 +48,7 @@ export type Origin<Config extends RelayConfig, Agent> =
           ? {
               readonly from: From;
               readonly context: RouteOf<Config, From, Agent> extends { context: infer Contract }
-                ? Received<
-                    Contract,
-                    Members<Field<Field<Config['agents'], Agent>, 'sees'>>,
-                    Field<RouteOf<Config, From, Agent>, 'labelled'>
-                  >
+                ? Received<Contract, Sees<Config, Agent>, Field<RouteOf<Config, From, Agent>, 'labelled'>>
                 : Record<string, never>;
             }
           : never;

@@ -1,0 +1,45 @@
+import { contextTerms } from '../disclosure/call.js';
+import { Echoes } from '../disclosure/echo.js';
+import { secretsOf, select } from '../disclosure/fields.js';
+import { canTravel } from '../disclosure/prepare.js';
+import { lostToGate, placesOf } from '../disclosure/repeats.js';
+import { isDenial } from '../policy/denial.js';
+import { type Policy, routeOf } from '../policy/policy.js';
+import type { Delivery } from '../wire/delivery.js';
+import { type Call, callsOf } from '../wire/envelope.js';
+
+import { Outcome } from './outcome.js';
+import type { Handler, Run } from './run.js';
+
+// The echoes that only a run's own worker can find.
+
+/** A failure's code reaches the evidence and the branch's owner unfiltered, so it may not repeat a labelled value. */
+export function repeatsLabelled(policy: Policy, { from, agent, context }: Delivery, code: string): boolean {
+  const route = routeOf(policy, from, agent);
+  if (!route) return false;
+  const selection = select({ ...contextTerms(policy, agent, route), hides: () => true, labelled: 'keep' }, context);
+  if (isDenial(selection)) return false;
+  const echoes = new Echoes(secretsOf(selection.removals, policy.prohibited).all);
+  return echoes.redact(code.replace(/[_.]/g, ' '), []).withheld.length > 0;
+}
+
+async function withPlaces(policy: Policy, run: Run, call: Call): Promise<Call> {
+  const route = 'to' in call ? routeOf(policy, run.agent, call.to) : undefined;
+  if (!('to' in call) || !route || route.history === 'none' || !canTravel(call)) return call;
+  const lost = lostToGate(contextTerms(policy, call.to, route), call.context);
+  const places = lost.length > 0 ? placesOf(lost, await run.history()) : [];
+  return places.length > 0 ? { ...call, withheld: [...places, ...(call.withheld ?? [])] } : call;
+}
+
+/** Has a handler's calls say where earlier steps repeat a value that its worker is about to remove as prohibited. */
+export function pointingAtRepeats(policy: Policy, handler: Handler): Handler {
+  return async (run) => {
+    const outcome = await handler(run);
+    if (!(outcome instanceof Outcome)) return outcome;
+    const { envelope } = outcome;
+    const stated = callsOf(envelope);
+    const calls = await Promise.all(stated.map((call) => withPlaces(policy, run, call)));
+    if (calls.every((call, index) => call === stated[index])) return outcome;
+    return new Outcome({ ...envelope, ...(envelope.kind === 'delegate' ? { calls } : { call: calls[0] }) });
+  };
+}

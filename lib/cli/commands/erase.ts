@@ -1,0 +1,51 @@
+import { createInterface } from 'node:readline';
+import type { EraseSubject, Erasure } from '../../erasure/erase.js';
+import { RelayError } from '../../errors.js';
+import { EXIT, type Run } from '../command.js';
+import type { Context } from '../context.js';
+import { columns } from '../text.js';
+import { counted, listed } from '../views/layout.js';
+
+const MOST_NAMED = 10;
+
+async function ask({ stdin, stderr, progress }: Context, chains: readonly string[]): Promise<void> {
+  if (chains.length === 0) return;
+  progress('');
+  const [what] = listed(`${counted(chains.length, 'chain')}:`, chains, MOST_NAMED);
+  stderr.write(`This cancels, and destroys the content of, ${what}.\nIt cannot be undone. Type "yes" to go on: `);
+  let answer = '';
+  for await (answer of createInterface({ input: stdin })) break;
+  stdin.pause();
+  if (!/^y(es)?$/i.test(answer.trim()))
+    throw new RelayError('command.refused', 'Nothing was erased. Answer "yes", or pass --yes.');
+}
+
+function describe({ chains, removed, interrupted, elsewhere, unreadable }: Erasure): string[] {
+  const rows = Object.entries(removed).map(([kind, versions]) => [`  ${kind}`, String(versions)]);
+  const isEmpty = chains.length === 0 && removed.memory === 0;
+  return [
+    ...(isEmpty
+      ? ['No chain has this principal. Check that it is written exactly as it was given to start().']
+      : [
+          ...listed(`Erased ${counted(chains.length, 'chain')}:`, chains, MOST_NAMED),
+          'Versions destroyed:',
+          ...columns(rows),
+        ]),
+    ...listed('Work was under way, so erase again once the workers have stopped:', interrupted, MOST_NAMED),
+    ...listed('Delete every version in these folders of your own buckets yourself:', elsewhere),
+    ...listed("These starts cannot be read, and may be this principal's. Erase them with --chain:", unreadable),
+  ];
+}
+
+export const run: Run<{ principal?: string; chain?: string; yes?: boolean }> = async (invocation) => {
+  const { options, relay, show, progress } = invocation;
+  const { yes, ...subject } = options;
+  if ((subject.principal === undefined) === (subject.chain === undefined))
+    throw new RelayError('input.invalid', 'Say what to erase, with either --principal or --chain.');
+  const erasure = await (await relay()).erase(subject as EraseSubject, {
+    confirm: yes ? undefined : (chains) => ask(invocation, chains),
+    onProgress: ({ step, done, total }) => progress(`${step} chains: ${done}${total ? ` of ${total}` : ''}`),
+  });
+  show(erasure, () => describe(erasure));
+  return erasure.chains.length > 0 ? EXIT.ok : EXIT.no;
+};

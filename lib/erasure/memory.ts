@@ -1,0 +1,54 @@
+import type { Objects } from '../backends/ports.js';
+import { emptyTip, type Log } from '../chain/log.js';
+import { inParallel } from '../concurrency.js';
+import { decode } from '../wire/codec.js';
+import type { MemoryEntry } from '../wire/delivery.js';
+import { keys } from '../wire/keys.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
+import type { ChainRecord } from '../wire/record.js';
+import { indexed } from './find.js';
+import { deliveryFolders, type Folders } from './folders.js';
+
+const CHAINS_AT_ONCE = 4;
+
+export function memoryFolder(blindedPrincipal: string): string {
+  return `${keys.memory(blindedPrincipal, '', 0, '').split('/', 2).join('/')}/`;
+}
+
+export function memoryKeysIn(records: readonly ChainRecord[]): string[] {
+  return records.flatMap(({ effects }) => effects.flatMap((effect) => (effect.type === 'remember' ? effect.key : [])));
+}
+
+/** Records list what each annex holds. A gate that lost a race leaves one that no record names, so those are read. */
+async function annexesIn(objects: Objects, log: Log, folders: Folders, chain: string, of: string): Promise<string[]> {
+  const isCopied = (entry: unknown): boolean => typeof entry === 'string' && entry.startsWith(`${of}.`);
+  const passages = (await log.records(await log.latest(emptyTip(chain)))).flatMap((record) => record.passages);
+  const named = new Set(passages.flatMap(({ delivery, recalled }) => [delivery?.key, recalled?.annex.key]));
+  const found = passages.flatMap(({ recalled }) => (recalled?.entries.some(isCopied) ? recalled.annex.key : []));
+  await inParallel(deliveryFolders(folders, chain), async (folder) => {
+    for await (const key of objects.list(folder)) {
+      const stored = named.has(key) ? undefined : await objects.get(key);
+      const value = stored && (await decode(stored.body, WIRE_LIMITS.deliveryBytes)).value;
+      if (Array.isArray(value) && value.some(({ id }: MemoryEntry) => isCopied(id))) found.push(key);
+    }
+  });
+  return found;
+}
+
+/** The annexes in which the principal's other chains were given this chain's memory entries. */
+export async function annexesWithCopies(
+  objects: Objects,
+  log: Log,
+  folders: Folders,
+  { chain, principal }: { chain: string; principal: string },
+): Promise<string[]> {
+  const others = new Set<string>();
+  for await (const entry of indexed(objects))
+    if (entry.principal === principal && entry.chain !== chain) others.add(entry.chain);
+  const found = await inParallel(
+    [...others],
+    (other) => annexesIn(objects, log, folders, other, chain),
+    CHAINS_AT_ONCE,
+  );
+  return [...new Set(found.flat())];
+}
