@@ -60,13 +60,16 @@ export async function redrive(
 ): Promise<Redriven[]> {
   const results: Redriven[] = [];
   const answers = new Map<string, Said>();
+  const [began, redriven] = [session.clock.now(), new Set<string | undefined>()];
   const add = (result: Redriven): void => {
     results.push(result);
     onResult?.(result, results.length);
   };
 
   async function treat(letter: Letter): Promise<Said | undefined> {
-    const { id, run, kind, code } = letter;
+    const { id, chain, run, kind, code, sentAt } = letter;
+    // A handler that still throws would otherwise be given one new attempt after another.
+    if (sentAt > began && redriven.has(chain)) return undefined;
     const treatment = await treatmentOf(session, letter);
     if (treatment.type === 'obsolete') return { run, outcome: 'obsolete', message: treatment.why };
     if (treatment.type === 'manual') return { run, outcome: 'kept', message: treatment.why };
@@ -82,6 +85,7 @@ export async function redrive(
       };
     const answer = await askGate(session, treatment.run);
     answers.set(treatment.run, answer);
+    redriven.add(chain);
     return answer;
   }
 

@@ -113,15 +113,12 @@ async function eventOf(sources: Sources, record: ChainRecord): Promise<Event> {
     return { type: 'resume', delegation: work, resumption: await gatherResumption(sources, work) };
 
   const outcome = await gatherOutcome(sources, turn, envelope);
-  const commanded = (command: Command, subject: Subject): Event => ({
-    type: 'command',
-    commanded: { by, ref, command, subject },
-  });
-  if (kind === 'redrive') {
-    const again = state.head !== undefined && !awaited(state, turn.id);
-    return commanded({ kind, run: turn.id }, { type: 'outcome', outcome, again });
-  }
-  if (kind !== 'approve') return { type: 'outcome', outcome };
-  const hold = [...state.work.values()].find((open) => open.type === 'hold' && open.turn.id === turn.id) as OpenHold;
-  return commanded({ kind, hold: hold.id }, { type: 'hold', hold, outcome });
+  if (kind !== 'approve' && kind !== 'redrive') return { type: 'outcome', outcome };
+  const hold = [...state.work.values()].find(
+    (open): open is OpenHold => open.type === 'hold' && open.turn.id === turn.id,
+  );
+  const again = state.head !== undefined && !awaited(state, turn.id);
+  const subject: Subject = hold ? { type: 'hold', hold, outcome } : { type: 'outcome', outcome, again };
+  const command: Command = kind === 'approve' ? { kind, hold: hold?.id ?? '' } : { kind, run: turn.id };
+  return { type: 'command', commanded: { by, ref, command, subject } };
 }

@@ -76,7 +76,8 @@ it('sends YAML and JSON as one request, and discards a letter by its chain', asy
 });
 
 it.each([
-  [['send'], 'requestId: 007', 'quotes'],
+  [['send'], 'requestId: 7', 'quotes'],
+  [['send'], 'requestId: a\nfacts: { account: 00123 }', 'lose a digit'],
   [['send'], '[1]', 'not an object'],
   [['send'], '{"a": ', 'not JSON or YAML'],
   [['send'], 'requestId: a\ncontxt: {}', 'contxt'],

@@ -94,6 +94,25 @@ it('reports changes in fields, scope, task and memory, without their content', a
   expect(JSON.stringify([result, forgetful])).not.toContain('private');
 });
 
+it('replays retries and the attempt that a redrive adds', async () => {
+  const { test, start, session } = await openDesk();
+  const throws = () => Promise.reject(new Error('down'));
+  test.script('expert', throws, throws, (run: any) => run.done());
+  const chain = await start('ask');
+  await test.advance('1m');
+  await test.relay.redrive(`${chain}.3`);
+  await test.advance('1m');
+  expect(await replay(session, desk().policy)).toMatchObject({ replayed: 6, changed: [], skipped: [] });
+  const patient = await replay(session, desk((config) => (config.limits = { attempts: 3 })).policy);
+  expect(differences(patient)).toEqual(['fail (limit.attempts) would become retry (handler.error)']);
+});
+
+it('replays a hold that a redrive judged afresh', async () => {
+  const { test, start, session } = await openDesk();
+  await test.relay.redrive(`${await start('2000')}.1`);
+  expect(await replay(session, desk().policy)).toMatchObject({ replayed: 3, changed: [], skipped: [] });
+});
+
 it('says what it could not replay', async () => {
   const { test, under, small } = await history();
   await test.backend.objects.purge(`envelopes/clerk/${small}/`);

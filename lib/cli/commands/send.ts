@@ -1,12 +1,13 @@
+import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
-import { parse } from 'yaml';
+import { parseDocument, visit } from 'yaml';
 import type { Chain } from '../../agent/chain.js';
 import { toMs } from '../../agent/outcome.js';
 import type { Session } from '../../agent/session.js';
 import { start } from '../../agent/start.js';
 import type { StartOptions } from '../../agent/types.js';
 import { readDataFile } from '../../data-file.js';
-import { messageOf, RelayError } from '../../errors.js';
+import { RelayError } from '../../errors.js';
 import type { RelayConfig } from '../../policy/config.js';
 import { quoted } from '../../policy/problems.js';
 import type { Result } from '../../wire/delivery.js';
@@ -30,11 +31,20 @@ const invalid = (message: string): RelayError => new RelayError('input.invalid',
 
 async function readStdin(stdin: NodeJS.ReadableStream & { isTTY?: boolean }): Promise<unknown> {
   if (stdin.isTTY) throw invalid('There is no request. Name a file, or pipe one in.');
-  try {
-    return parse(new TextDecoder('utf-8', { fatal: true }).decode(await buffer(stdin)), { merge: true });
-  } catch (error) {
-    throw invalid(`Standard input is not JSON or YAML in UTF-8: ${messageOf(error).split('\n')[0]} Correct it.`);
-  }
+  const bytes = await buffer(stdin);
+  const document = parseDocument(new TextDecoder().decode(bytes), { merge: true, logLevel: 'error' });
+  const refuse = (problem: string): never => {
+    throw invalid(`Standard input ${problem}.`);
+  };
+  if (!isUtf8(bytes) || document.errors.length + document.warnings.length > 0)
+    refuse('is not JSON or YAML in UTF-8. Send it as a file to be told where');
+  visit(document, {
+    Scalar: (_key, { source = '', value }): void => {
+      if (typeof value === 'number' && /^[+-]?\d+$/.test(source) && String(value) !== source)
+        refuse('has a number that would lose a digit or its sign. Put it in quotes if it is an id');
+    },
+  });
+  return document.toJS();
 }
 
 function choose(flag: string, named: unknown, choices: readonly string[]): string {
@@ -75,8 +85,7 @@ export const run: Run<Options> = async ({ args: [file = '-'], options, stdin, re
   if (!isPlainObject(input)) throw invalid('The request is not an object. Give one with a requestId and a context.');
   const { from, to, ...request } = input;
   const requestId = options.requestId ?? request.requestId;
-  if (typeof requestId === 'number')
-    throw invalid('requestId is a number, which may have lost digits. Put it in quotes.');
+  if (typeof requestId === 'number') throw invalid('requestId is a number. Put it in quotes.');
 
   const { session, policy } = await relay();
   const starters = Object.keys(policy.agents).filter((name) => policy.agents[name]?.starts);
