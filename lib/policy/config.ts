@@ -1,7 +1,7 @@
 import type { StringValue } from 'ms';
 import type { ZodType } from 'zod';
 import type { ConstraintInput } from '../wire/envelope.js';
-import type { Contract, HistoryMode, ProhibitedPolicy } from './policy.js';
+import type { Contract, ProhibitedPolicy } from './policy.js';
 
 /** Such as `'30s'`, `'24h'` or `'30d'`. */
 export type Duration = StringValue;
@@ -61,7 +61,7 @@ export interface RouteConfig<Agent extends string = string, Approver extends str
   task?: string;
   can?: readonly string[];
   /** The default is `none`. */
-  history?: HistoryMode;
+  history?: 'none' | 'on-demand' | 'full';
   omitSteps?: readonly string[];
   /** What becomes of a field whose labels the recipient does not see. The default is `withhold`. */
   labelled?: 'withhold' | 'mask' | 'deny';

@@ -49,7 +49,10 @@ function lostCheck({ check, pattern, fn, hostname, protocol }: CheckDefinition):
 }
 
 function isBytesSchema(schema: z.core.$ZodTypes): boolean {
-  return [Uint8Array, Buffer, ArrayBuffer].some((type) => schema._zod.bag.Class === type);
+  const { bag, parent } = schema._zod;
+  // Adding a check makes a copy, which does not know the class.
+  if (parent) return isBytesSchema(parent as z.core.$ZodTypes);
+  return [Uint8Array, Buffer, ArrayBuffer].some((type) => bag.Class === type);
 }
 
 function lostIn(schema: z.core.$ZodTypes): (string | undefined)[] {

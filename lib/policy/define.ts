@@ -1,5 +1,5 @@
 import { compile } from './compile.js';
-import type { RelayConfig } from './config.js';
+import type { ActionConfig, AgentConfig, RelayConfig, RouteConfig } from './config.js';
 import type { Policy } from './policy.js';
 
 export interface RelayDefinition<Config extends RelayConfig = RelayConfig> {
@@ -12,25 +12,43 @@ type KeysOf<Config, Table extends string> = Config extends { [Key in Table]: inf
   ? keyof Entries & string
   : never;
 
-export type AgentName<Config extends RelayConfig> = keyof Config['agents'] & string;
+/** As a template, so that a compiler's message lists the names and not the whole config. */
+export type AgentName<Config extends RelayConfig> = `${keyof Config['agents'] & string}`;
 export type ApproverName<Config extends RelayConfig> = RelayConfig extends Config
   ? string
   : KeysOf<Config, 'approvers'> | 'operator';
 
-/** A route from or to a name that is no agent gets a type that nothing satisfies. */
+/** Nothing satisfies this, so the compiler shows its text. */
+interface Mistake<Text extends string> {
+  readonly mistake: Text;
+}
+
+type KnownKeys<Given, Shape> = {
+  [Key in Exclude<keyof Given, keyof Shape>]: Mistake<`${Key & string} is an unknown key. Check its spelling.`>;
+};
+
+type KnownEntries<Table, Shape> = { [Name in keyof Table]: KnownKeys<Table[Name], Shape> };
+
 type KnownRoutes<Routes, Agent> = {
   [From in keyof Routes]: From extends Agent
-    ? { [To in keyof Routes[From]]: To extends Agent ? unknown : never }
-    : never;
+    ? {
+        [To in keyof Routes[From]]: To extends Agent
+          ? KnownKeys<Routes[From][To], RouteConfig>
+          : Mistake<`${To & string} is not an agent.`>;
+      }
+    : Mistake<`${From & string} is not an agent.`>;
 };
 
 type Checked<Config extends RelayConfig> = RelayConfig<
   AgentName<Config>,
   ApproverName<Config>,
   KeysOf<Config, 'sections'>
-> & {
-  routes: KnownRoutes<Config['routes'], AgentName<Config>>;
-};
+> &
+  KnownKeys<Config, RelayConfig> & {
+    agents: KnownEntries<Config['agents'], AgentConfig>;
+    routes: KnownRoutes<Config['routes'], AgentName<Config>>;
+    actions?: KnownEntries<Config['actions'], ActionConfig>;
+  };
 
 /** Compiles a config, or throws a `ConfigError` that lists everything wrong with it. */
 export function defineRelay<const Config extends RelayConfig>(

@@ -93,6 +93,22 @@ function guards(names: Names): { [Key in keyof Required<Guarded>]: z.ZodType<Gua
   };
 }
 
+type Written = { rule: string[]; approval: ApprovalPolicy[]; deadline?: number };
+
+/** A config may give one rule or approval, and any unit of time. A policy has lists and milliseconds. */
+function inPolicyWords<Given extends Written>({
+  rule,
+  approval,
+  deadline,
+  ...rest
+}: Given): Omit<Given, keyof Written> & {
+  rules: string[];
+  approvals: ApprovalPolicy[];
+  deadlineMs: Given['deadline'];
+} {
+  return { ...rest, rules: rule, approvals: approval, deadlineMs: deadline };
+}
+
 function agent(names: Names): z.ZodType<AgentPolicy> {
   const mandate = strict({ can: set(known('capability', names.capabilities)) }).transform(({ can }) => can);
   const everything = z
@@ -123,12 +139,7 @@ function route(names: Names): z.ZodType<RoutePolicy> {
     constraints: constraints(names),
     deadline: duration(LONGEST_LIFE).optional(),
     ...guards(names),
-  }).transform(({ rule, approval, deadline, ...rest }) => ({
-    ...rest,
-    rules: rule,
-    approvals: approval,
-    deadlineMs: deadline,
-  }));
+  }).transform(inPolicyWords);
 }
 
 function action(names: Names): z.ZodType<ActionPolicy> {
@@ -141,12 +152,7 @@ function action(names: Names): z.ZodType<ActionPolicy> {
     deadline: duration(LONGEST_LIFE).prefault('1h'),
     total: strict({ of: rule('number'), max: z.number().min(0) }).optional(),
     ...guards(names),
-  }).transform(({ rule, approval, deadline, ...rest }) => ({
-    ...rest,
-    rules: rule,
-    approvals: approval,
-    deadlineMs: deadline,
-  }));
+  }).transform(inPolicyWords);
 }
 
 function limits(): z.ZodType<Limits> {
