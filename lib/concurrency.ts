@@ -49,14 +49,27 @@ export function deferred<Value = void>(): Deferred<Value> {
   return settle as Deferred<Value>;
 }
 
+type AbortCallback = (reason: unknown) => void;
+
+const abortCallbacks = new WeakMap<AbortSignal, Set<AbortCallback>>();
+
+function callAll(this: AbortSignal): void {
+  for (const callback of abortCallbacks.get(this) ?? []) callback(this.reason);
+}
+
 /**
- * Calls back when one of the signals aborts, until the returned function is called.
- * `AbortSignal.any` would keep memory for as long as the longest-lived of them.
+ * Calls back when one of the signals aborts, until the returned function is called. Thousands of waits may share a
+ * signal, so they share one listener: Node warns past ten, and `AbortSignal.any` leaks on Node 20.
  */
-export function onAbort(signals: readonly AbortSignal[], callback: (reason: unknown) => void): () => void {
-  const listener = (): void => callback(signals.find(({ aborted }) => aborted)?.reason);
-  for (const signal of signals) signal.addEventListener('abort', listener);
+export function onAbort(signals: readonly AbortSignal[], callback: AbortCallback): () => void {
+  for (const signal of signals) {
+    abortCallbacks.set(signal, (abortCallbacks.get(signal) ?? new Set()).add(callback));
+    signal.addEventListener('abort', callAll);
+  }
   return () => {
-    for (const signal of signals) signal.removeEventListener('abort', listener);
+    for (const signal of signals) {
+      const callbacks = abortCallbacks.get(signal);
+      if (callbacks?.delete(callback) && callbacks.size === 0) signal.removeEventListener('abort', callAll);
+    }
   };
 }

@@ -1,13 +1,5 @@
-import {
-  type Context,
-  context,
-  isSpanContextValid,
-  ROOT_CONTEXT,
-  type SpanContext,
-  SpanKind,
-  SpanStatusCode,
-  trace,
-} from '@opentelemetry/api';
+import type * as OpenTelemetry from '@opentelemetry/api';
+import { lazily } from '../concurrency.js';
 import { RelayError } from '../errors.js';
 import type { OutcomeEnvelope } from '../wire/envelope.js';
 import { chainOf } from '../wire/ids.js';
@@ -32,8 +24,15 @@ export interface Span {
   failed(error: unknown): void;
 }
 
+type Api = typeof OpenTelemetry;
+
+/** Where every copy of the API looks for an SDK. Without one there, the API is not even loaded. */
+const REGISTRY = Symbol.for('opentelemetry.js.api.1');
+const loadApi = lazily(() => import('@opentelemetry/api'));
+const ignore = (): void => {};
+
 /** A delivery's parent is its sender. What is active in a worker belongs to whichever run happened to wake it. */
-function parentOf({ kind, traceparent }: Traced): Context {
+function parentOf({ context, trace, ROOT_CONTEXT }: Api, { kind, traceparent }: Traced): OpenTelemetry.Context {
   if (kind === 'start') return context.active();
   if (!traceparent) return ROOT_CONTEXT;
   const [, traceId = '', spanId = '', flags = ''] = traceparent.split('-');
@@ -45,7 +44,7 @@ function parentOf({ kind, traceparent }: Traced): Context {
   });
 }
 
-function toTraceparent(span: SpanContext): string | undefined {
+function toTraceparent({ isSpanContextValid }: Api, span: OpenTelemetry.SpanContext): string | undefined {
   const flags = span.traceFlags.toString(16).padStart(2, '0');
   return isSpanContextValid(span) ? `00-${span.traceId}-${span.spanId}-${flags}`.toLowerCase() : undefined;
 }
@@ -61,8 +60,12 @@ export async function inSpan<Value>(
   traced: Traced,
   work: (span: Span) => Promise<Value>,
 ): Promise<Value> {
+  if (!Reflect.has(globalThis, REGISTRY))
+    return work({ traceparent: traced.traceparent, ended: ignore, failed: ignore });
+  const api = await loadApi();
+  const { context, trace, SpanKind, SpanStatusCode } = api;
   const { kind, agent, run, from, attempt, action } = traced;
-  const parent = parentOf(traced);
+  const parent = parentOf(api, traced);
   const span = trace.getTracer('sealed-handoff').startSpan(
     kind === 'permit' ? `perform ${action}` : `${kind} ${agent}`,
     {
@@ -82,7 +85,7 @@ export async function inSpan<Value>(
   const markFailed = (type: string): void =>
     void span.setAttribute('error.type', type).setStatus({ code: SpanStatusCode.ERROR });
   const handle: Span = {
-    traceparent: toTraceparent(span.spanContext()),
+    traceparent: toTraceparent(api, span.spanContext()),
     ended: (outcome) => {
       span.setAttribute('sealed_handoff.outcome', outcome.kind);
       if (outcome.kind === 'fail') markFailed(outcome.code);
