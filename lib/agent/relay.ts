@@ -5,7 +5,6 @@ import type { RelayConfig } from '../policy/config.js';
 import type { AgentName, ApproverName } from '../policy/define.js';
 import type { Policy } from '../policy/policy.js';
 import { quoted } from '../policy/problems.js';
-import type { Command } from '../wire/envelope.js';
 import { OPERATOR } from '../wire/ids.js';
 import { Agent } from './agent.js';
 import { Approver } from './approver.js';
@@ -84,9 +83,9 @@ export class Relay<Config extends RelayConfig = RelayConfig> {
   async erase(subject: EraseSubject, options: EraseOptions = {}): Promise<Erasure> {
     const { session } = this;
     const { policy, backend } = session;
-    const send = (chain: string, command: Command): Promise<Answer> => sendCommand(session, OPERATOR, chain, command);
+    const mark = (chain: string): Promise<Answer> => sendCommand(session, OPERATOR, chain, { kind: 'erase' });
     const { erase } = await import('../erasure/erase.js');
-    return erase({ policy, backend, log: await session.log(), send }, checkedSubject(subject), options);
+    return erase({ policy, backend, log: await session.log(), mark }, checkedSubject(subject), options);
   }
 
   /** The root key in PEM, to pin in a tool server or give to an auditor. */

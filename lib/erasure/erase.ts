@@ -1,10 +1,9 @@
 import type { Backend } from '../backends/ports.js';
 import { emptyTip, type Log, type Tip } from '../chain/log.js';
 import { inParallel } from '../concurrency.js';
-import { hasCode, RelayError } from '../errors.js';
+import { RelayError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';
-import type { Command } from '../wire/envelope.js';
-import { starterOf, workId } from '../wire/ids.js';
+import { starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
 import { chainsOf, type Found, readBlind, startKey } from './find.js';
 import { type Folders, foldersOf, readFolders } from './folders.js';
@@ -32,8 +31,8 @@ export interface Operator {
   policy: Policy;
   backend: Backend;
   log: Log;
-  /** Resolves once the gate has carried the command out. */
-  send(chain: string, command: Command): Promise<unknown>;
+  /** Resolves once the gate has carried out the `erase` command. */
+  mark(chain: string): Promise<unknown>;
 }
 
 const CHAINS_AT_ONCE = 8;
@@ -49,19 +48,15 @@ class Eraser {
 
   /** Has the gate end the chain and mark it, after which the gate destroys whatever still arrives for it. */
   async cancel(chain: string): Promise<void> {
-    const { backend, send } = this.operator;
+    const { backend, mark } = this.operator;
     const { head, work } = (await this.tipOf(chain)).state;
     if (work.size > 0) this.interrupted.push(chain);
     if (head?.erased) return;
     if (!head) {
       if (!(await backend.objects.get(startKey(chain)))) return;
       this.interrupted.push(chain);
-      // Only a chain with a log can be marked. A refusal means that the gate has decided the start meanwhile.
-      await send(chain, { kind: 'redrive', run: workId(chain, 0) }).catch((error: unknown) => {
-        if (!hasCode(error, 'command.refused')) throw error;
-      });
     }
-    await send(chain, { kind: 'erase' });
+    await mark(chain);
   }
 
   /** The start goes last: it may be the only thing by which an interrupted erasure finds the chain again. */

@@ -153,7 +153,7 @@ it('finds the content of agents, approvers and stores that have left the policy'
 it('finds a start that the gate has not seen, and one that it could not read', async () => {
   let loses = true;
   const send = async (real, queue, batch) => (loses ? batch.map(() => ({ ok: true })) : real.send(queue, batch));
-  const { test, start, everywhere } = await deskRelay({
+  const { test, runs, start, everywhere } = await deskRelay({
     wrap: replacing('queues', { send }),
     handler: (run) => run.done(),
   });
@@ -173,6 +173,7 @@ it('finds a start that the gate has not seen, and one that it could not read', a
   await test.relay.erase({ chain: garbled });
   expect(await everywhere()).not.toMatch(/ANN-|GARBLED/);
   expect(await everywhere()).toMatch(/BOB-UNSEEN/);
+  expect([await unseen.result(), runs]).toMatchObject([{ status: 'canceled' }, []]);
 });
 
 it('erases an upload whose start never came', async () => {
