@@ -8,9 +8,9 @@ import {
   type ToolSet,
   tool,
 } from 'ai';
-import type { Handler, Run } from '../agent/run.js';
+import type { Run } from '../agent/run.js';
 import { TOOL_PREFIX } from '../agent/tools.js';
-import { converse } from '../model/converse.js';
+import { converse, type ModelHandler } from '../model/converse.js';
 import type { TranscriptItem } from '../model/transcript.js';
 import { ModelTurn, type TurnOptions } from '../model/turn.js';
 import type { RelayConfig } from '../policy/config.js';
@@ -72,7 +72,7 @@ function equip<Config extends RelayConfig, Name>(settings: Call, turn: ModelTurn
 export function fromAiAgent<Config extends RelayConfig = RelayConfig, Name = string>(
   agent: AnyAgent | ((run: Run<Config, Name>) => AnyAgent),
   options: TurnOptions<Config, Name> = {},
-): Handler<Config, Name> {
+): ModelHandler<Config, Name> {
   return (run) => {
     const turn = new ModelTurn(run, options);
     const settings = (typeof agent === 'function' ? agent(run) : agent).settings as Settings;

@@ -6,10 +6,10 @@ import type { RunnableConfig } from '@langchain/core/runnables';
 import { StructuredTool, type StructuredToolInterface } from '@langchain/core/tools';
 import { END, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
 import { ToolNode, toolsCondition } from '@langchain/langgraph/prebuilt';
-import type { Handler, Run } from '../agent/run.js';
+import type { Run } from '../agent/run.js';
 import type { ToolSpec } from '../agent/tools.js';
 import { RelayError } from '../errors.js';
-import { converse } from '../model/converse.js';
+import { converse, type ModelHandler } from '../model/converse.js';
 import type { TranscriptItem } from '../model/transcript.js';
 import { ModelTurn, type Reply, type TurnOptions } from '../model/turn.js';
 import type { RelayConfig } from '../policy/config.js';
@@ -119,7 +119,7 @@ function toolLoop(
 export function fromLangGraph<Config extends RelayConfig = RelayConfig, Name = string>(
   agent: ToolLoop | ((parts: GraphParts<Config, Name>) => MessagesGraph),
   options: TurnOptions<Config, Name> & { config?: Omit<RunnableConfig, 'signal'> } = {},
-): Handler<Config, Name> {
+): ModelHandler<Config, Name> {
   return (run) => {
     const turn = new ModelTurn(run, options);
     const tools = turn.tools.map((spec) => new RelayTool(spec, (input) => turn.call(spec.name, input)));

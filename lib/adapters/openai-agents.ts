@@ -1,7 +1,7 @@
 import { type Agent, type AgentInputItem, type NonStreamRunOptions, Runner, type Tool, tool } from '@openai/agents';
-import type { Handler, Run } from '../agent/run.js';
+import type { Run } from '../agent/run.js';
 import { RelayError } from '../errors.js';
-import { converse } from '../model/converse.js';
+import { converse, type ModelHandler } from '../model/converse.js';
 import type { TranscriptItem } from '../model/transcript.js';
 import { ModelTurn, type TurnOptions } from '../model/turn.js';
 import type { RelayConfig } from '../policy/config.js';
@@ -76,7 +76,7 @@ function equip<Config extends RelayConfig, Name>(agent: AnyAgent, turn: ModelTur
 export function fromOpenAIAgent<Config extends RelayConfig = RelayConfig, Name = string>(
   agent: AnyAgent | ((run: Run<Config, Name>) => AnyAgent),
   options: OpenAIAgentsOptions<Config, Name> = {},
-): Handler<Config, Name> {
+): ModelHandler<Config, Name> {
   const { runner = new Runner(), maxTurns } = options;
   return (run) => {
     const turn = new ModelTurn(run, options);

@@ -4,6 +4,7 @@ import { RelayError } from '../errors.js';
 import type { Contract } from '../policy/policy.js';
 import { flatten } from '../wire/flatten.js';
 import { isPlainObject } from '../wire/value.js';
+import { copyOf } from './copy.js';
 
 const HOLD_SCHEMAS = /^(additionalProperties|propertyNames|(prefixI|i)tems|contains|not|if|then|else|(all|any|one)Of)$/;
 const HOLD_TABLES = /^(properties|patternProperties)$/;
@@ -52,7 +53,7 @@ export function nest(
     if (keyword === 'required')
       return (value as string[]).filter((name) => !isOmitted((node.properties as Contract | undefined)?.[name]));
     if (HOLD_SCHEMAS.test(keyword)) return Array.isArray(value) ? value.map(convert) : convert(value);
-    if (!HOLD_TABLES.test(keyword)) return structuredClone(value);
+    if (!HOLD_TABLES.test(keyword)) return copyOf(value);
     const offered = Object.entries(value as Contract).filter(([, child]) => !isOmitted(child));
     return Object.fromEntries(offered.map(([name, child]) => [name, convert(child)]));
   }
@@ -61,7 +62,7 @@ export function nest(
     if (!isPlainObject(node)) return node;
     const kept = Object.entries(node).filter(([keyword]) => !LEFT_OUT.test(keyword));
     const schema = Object.fromEntries(kept.map(([keyword, value]) => [keyword, convertKeyword(node, keyword, value)]));
-    return node.bytes === true ? { ...schema, ...structuredClone(BYTES) } : schema;
+    return node.bytes === true ? { ...schema, ...copyOf(BYTES) } : schema;
   }
 
   const schema = convert(contract);

@@ -8,6 +8,7 @@ import type { ActionPolicy, Contract, Guards, Policy, RoutePolicy } from '../pol
 import { routeOf } from '../policy/policy.js';
 import type { Delivery } from '../wire/delivery.js';
 import { isPlainObject, own } from '../wire/value.js';
+import { copyOf } from './copy.js';
 import type { Outcome } from './outcome.js';
 import type { Run } from './run.js';
 import { namer, nest, withBytes } from './tool-schema.js';
@@ -166,7 +167,7 @@ function schemaOf({ asks, payload }: Ending): Contract {
   const required = asked.map(([name]) => name);
   const { schema, ...definitions } = payload ? nest(payload.contract, payload.omits) : { schema: undefined };
   if (payload?.check(undefined, { target: '', code: '' })) required.push(payload.name);
-  const properties = { ...structuredClone(Object.fromEntries(asked)), ...(payload && { [payload.name]: schema }) };
+  const properties = { ...copyOf(Object.fromEntries(asked)), ...(payload && { [payload.name]: schema }) };
   return { type: 'object', properties, required, additionalProperties: false, ...definitions };
 }
 

@@ -1,8 +1,12 @@
 import type { Outcome } from '../agent/outcome.js';
+import type { Run } from '../agent/run.js';
 import { TOOL_PREFIX } from '../agent/tools.js';
 import type { RelayConfig } from '../policy/config.js';
 import { stepsOf, type TranscriptItem } from './transcript.js';
 import type { ModelTurn } from './turn.js';
+
+/** Not `Handler`, by whose name the compiler would refuse one that was made apart from its relay's types. */
+export type ModelHandler<Config extends RelayConfig, Agent> = (run: Run<Config, Agent>) => Promise<Outcome>;
 
 /** All that differs from one framework to the next. */
 export interface Framework<Message> {

@@ -12,15 +12,10 @@ export async function assertConsensus<Value>(
   if (!(min > 0 && min <= 1)) throw new RelayError('input.invalid', `min is ${min}. Give a share above 0, up to 1.`);
   const found = await consensus(n, decide, options);
   if (found.agreement >= min) return found;
-  const differences = Object.entries(found.spread)
-    .filter(([, { values }]) => values.length > 1)
-    .map(
-      ([field, { values }]) =>
-        `  ${field}: ${values.map(({ value, count }) => `${inspect(value)} × ${count}`).join(', ')}`,
-    );
-  throw new AssertionError({
-    message: [`${Math.round(found.agreement * n)} of ${n} samples agree, a share below ${min}.`, ...differences].join(
-      '\n',
-    ),
+  const summary = `${Math.round(found.agreement * n)} of ${n} samples agree, a share below ${min}.`;
+  const differences = Object.entries(found.spread).flatMap(([field, { values }]) => {
+    const counted = values.map(({ value, count }) => `${inspect(value)} × ${count}`);
+    return counted.length > 1 ? `  ${field}: ${counted.join(', ')}` : [];
   });
+  throw new AssertionError({ message: [summary, ...differences].join('\n') });
 }
