@@ -1,0 +1,112 @@
+import type { Agent } from '../../agent/agent.js';
+import type { Outcome } from '../../agent/outcome.js';
+import type { Run } from '../../agent/run.js';
+import type { Worker } from '../../agent/worker.js';
+import { pause } from '../../clock.js';
+import { deferred } from '../../concurrency.js';
+import { messageOf } from '../../errors.js';
+import { ModelTurn, type Reply } from '../../model/turn.js';
+import type { Step } from '../../wire/envelope.js';
+
+interface InHand {
+  turn: ModelTurn;
+  worker: Worker;
+  end(outcome: Outcome): void;
+}
+
+/** Longer than any lease can be kept, and within what a timer can count. */
+const AS_LONG_AS_IT_TAKES = '20d';
+
+/** One run at a time, for a client that asks for work and answers later. It takes a run only while it is being asked. */
+export class Desk {
+  private inHand: InHand | undefined;
+  private worker: Worker | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly onChange: () => void,
+  ) {}
+
+  get turn(): ModelTurn | undefined {
+    return this.inHand?.turn;
+  }
+
+  /** The run in hand, or else the next one to come within `waitMs`. */
+  next(waitMs: number, signal: AbortSignal): Promise<Run | undefined> {
+    return this.inOrder(async () => {
+      if (!this.inHand && !signal.aborted) await this.take(waitMs, signal);
+      return this.inHand?.turn.run;
+    });
+  }
+
+  /** A call is for the run that was in hand when it was made, and never for one that is taken after it. */
+  call(name: string, input: unknown, about: { history?: Step[]; model?: string }): Promise<Reply> {
+    const { inHand } = this;
+    const refuse = (text: string): Reply => ({ text, isError: true });
+    const noRun = refuse('No run is in hand: it has ended, or was taken back. Call relay_next_run.');
+    if (!inHand) return Promise.resolve(noRun);
+    return this.inOrder(async () => {
+      const { turn, worker, end } = inHand;
+      const reply = await turn.call(name, input);
+      if (this.inHand !== inHand) return noRun;
+      if (!turn.endResponse()) return reply;
+      try {
+        end(turn.outcome(about));
+      } catch (error) {
+        // No attempt is lost to a fault in reading, or in what the client added.
+        inHand.turn = this.turnFor(turn.run);
+        return refuse(`${messageOf(error)} The run is still in hand.`);
+      }
+      await worker.stop({ grace: AS_LONG_AS_IT_TAKES });
+      return {
+        text: 'The run has ended, and the gate decides next. Call relay_next_run for more work.',
+        isError: false,
+      };
+    });
+  }
+
+  /** Gives back the run in hand, which uses no attempt. */
+  async close(): Promise<void> {
+    await this.worker?.stop({ grace: this.inHand ? 0 : '10s' });
+  }
+
+  private turnFor(run: Run): ModelTurn {
+    return new ModelTurn(run, { retries: Number.POSITIVE_INFINITY });
+  }
+
+  private async take(waitMs: number, signal: AbortSignal): Promise<void> {
+    const arrived = new AbortController();
+    const worker: Worker = this.agent.work(
+      (run) => {
+        // This ends the receiving and lets the handler go on, so no second run waits here for a busy client.
+        void worker.stop({ grace: AS_LONG_AS_IT_TAKES });
+        arrived.abort();
+        return this.hold(run, worker);
+      },
+      { concurrency: 1 },
+    );
+    this.worker = worker;
+    await pause(this.agent.session.clock, waitMs, AbortSignal.any([signal, arrived.signal]));
+    if (!this.inHand || signal.aborted) await worker.stop({ grace: 0 });
+  }
+
+  private hold(run: Run, worker: Worker): Promise<Outcome> {
+    const { promise, resolve, reject } = deferred<Outcome>();
+    run.signal.throwIfAborted();
+    run.signal.addEventListener('abort', () => reject(run.signal.reason));
+    this.put({ turn: this.turnFor(run), worker, end: resolve });
+    return promise.finally(() => this.put(undefined));
+  }
+
+  private put(inHand: InHand | undefined): void {
+    this.inHand = inHand;
+    this.onChange();
+  }
+
+  private inOrder<Value>(step: () => Promise<Value>): Promise<Value> {
+    const result = this.queue.then(step);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import type { Outcome } from '../../agent/outcome.js';
+import type { Permit } from '../../agent/permit.js';
+import type { Run } from '../../agent/run.js';
+import { withBytes } from '../../agent/tool-schema.js';
+import { specOf } from '../../agent/tools.js';
+import { RelayError } from '../../errors.js';
+import type { Policy } from '../../policy/policy.js';
+import { formatPath, type Path } from '../../wire/value.js';
+
+// The JSON that a program in another language reads and writes.
+
+/** The fields of a run or a permit, without its methods. */
+export function dataOf(work: Run | Permit): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(work).filter(([key, value]) => key !== 'signal' && typeof value !== 'function'),
+  );
+}
+
+export async function runDocument({ memory }: Policy, run: Run): Promise<object> {
+  const segments = Object.keys(memory).filter((segment) => memory[segment]?.read.includes(run.agent));
+  const [history, ...entries] = await Promise.all([run.history(), ...segments.map((segment) => run.recall(segment))]);
+  return {
+    kind: 'run',
+    ...dataOf(run),
+    brief: run.brief(),
+    tools: run.tools().flatMap((tool) => (tool.kind === 'lookup' ? [] : specOf(tool))),
+    history,
+    memory: Object.fromEntries(segments.map((segment, index) => [segment, entries[index]])),
+  };
+}
+
+const riders = {
+  remember: z.array(z.strictObject({ segment: z.string(), key: z.string(), value: z.unknown() })).optional(),
+  endorse: z.array(z.strictObject({ segment: z.string(), entry: z.string() })).optional(),
+};
+const done = { kind: z.literal('done'), value: z.unknown().optional() };
+const fail = { kind: z.literal('fail'), code: z.string(), message: z.string().optional() };
+
+/** Only what picks the method. Its options are checked by the method, which refuses any that it does not know. */
+const runAnswer = z.discriminatedUnion('kind', [
+  z.looseObject({ kind: z.literal('handoff'), to: z.string(), ...riders }),
+  z.looseObject({ kind: z.literal('delegate'), calls: z.array(z.looseObject({})), ...riders }),
+  z.looseObject({ kind: z.literal('act'), action: z.string(), ...riders }),
+  z.looseObject({ kind: z.literal('tool'), name: z.string(), input: z.unknown(), ...riders }),
+  z.looseObject({ ...done, ...riders }),
+  z.looseObject({ ...fail, ...riders }),
+]);
+const permitAnswer = z.discriminatedUnion('kind', [z.strictObject(done), z.strictObject(fail)]);
+
+function unreadable(problem: string): RelayError {
+  return new RelayError('input.invalid', `The program's output ${problem}`);
+}
+
+function parseJson(output: Buffer): unknown {
+  let isRounded = false;
+  let json: unknown;
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(output);
+    const hasLongInteger = /[:,[]\s*-?\d{16,}\s*[,}\]]/.test(text);
+    const watch = (_key: string, value: unknown): unknown => {
+      isRounded ||= Number.isInteger(value) && !Number.isSafeInteger(value);
+      return value;
+    };
+    json = JSON.parse(text, hasLongInteger ? watch : undefined);
+  } catch {
+    // No cause is kept: a parser's error quotes the content.
+    throw unreadable('is not one JSON object in UTF-8. Write the outcome alone there, and logs to standard error.');
+  }
+  if (isRounded) throw unreadable('holds an integer beyond 2^53, which would be rounded. Send it as a string.');
+  return withBytes(json);
+}
+
+function read<Answer>(schema: z.ZodType<Answer>, output: Buffer): Answer {
+  const parsed = schema.safeParse(parseJson(output));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${formatPath(path as Path) || 'outcome'}: ${message}`);
+  throw unreadable(`is no outcome. Correct it: ${problems.join('; ')}.`);
+}
+
+export function outcomeOfRun(run: Run, output: Buffer): Outcome {
+  const answer = read(runAnswer, output);
+  for (const { segment, key, value } of answer.remember ?? []) run.remember(segment, key, value);
+  for (const { segment, entry } of answer.endorse ?? []) run.endorse(segment, entry);
+  const allBut = (...used: string[]): never =>
+    Object.fromEntries(
+      Object.entries(answer).filter(([key]) => !['kind', 'remember', 'endorse', ...used].includes(key)),
+    ) as never;
+  switch (answer.kind) {
+    case 'handoff':
+      return run.handoff(answer.to, allBut('to'));
+    case 'delegate':
+      return run.delegate(answer.calls as never, allBut('calls'));
+    case 'act':
+      return run.act(answer.action as never, allBut('action'));
+    case 'done':
+      return run.done(answer.value, allBut('value'));
+    case 'fail':
+      return run.fail(answer.code, answer.message, allBut('code', 'message'));
+    case 'tool': {
+      const tool = run.tools().find(({ name }) => name === answer.name);
+      if (tool && tool.kind !== 'lookup') return tool.outcome(answer.input, allBut('name', 'input'));
+      throw unreadable('names a tool that this run does not have. Choose one of its "tools".');
+    }
+  }
+}
+
+export function resultOfPermit(permit: Permit, output: Buffer): unknown {
+  const answer = read(permitAnswer, output);
+  return answer.kind === 'done' ? answer.value : permit.refuse(answer.code, answer.message);
+}

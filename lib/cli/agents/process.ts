@@ -1,0 +1,23 @@
+import type { Relay } from '../../agent/relay.js';
+import { hasCode, messageOf, RelayError } from '../../errors.js';
+import type { Context } from '../context.js';
+import { inert } from '../text.js';
+
+/** Connects a command that runs an agent. Faults go to standard error, since standard output may carry a protocol. */
+export function connectAgent({ relay, stderr }: Context): Promise<Relay> {
+  return relay({
+    onError: (error) => {
+      const cause = hasCode(error, 'handler.threw') && error.cause instanceof RelayError ? error.cause : error;
+      stderr.write(`error: ${inert(messageOf(cause))}\n`);
+    },
+  });
+}
+
+/** Calls `listener` at each request to end, until the returned function is called. */
+export function onInterrupt(listener: () => void): () => void {
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of signals) process.on(signal, listener);
+  return () => {
+    for (const signal of signals) process.off(signal, listener);
+  };
+}

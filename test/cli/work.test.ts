@@ -1,0 +1,164 @@
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { BIN, launch, sharedStore } from '../adapters/processes.js';
+import { cli } from '../support/cli.js';
+import { scratchFolder } from '../support/scratch-folder.js';
+
+const config = {
+  name: 'work',
+  agents: {
+    desk: { purpose: 'Open cases', starts: true },
+    program: { purpose: 'Do as the context says', can: ['pay'] },
+    next: { purpose: 'Follow up' },
+  },
+  routes: { desk: { program: { context: { type: 'object' }, history: 'on-demand' } }, program: { next: {} } },
+  actions: { pay: { params: { type: 'object' }, approval: 'none', performedBy: 'program' } },
+  memory: { notes: { purpose: 'Past cases', write: ['program'], read: ['program'], ttl: '1d' } },
+  limits: { attempts: 2, backoff: '1ms', bytes: 100_000 },
+};
+
+/** Does as its context or params say. On a second attempt, it answers with why the first was rejected. */
+const PROGRAM = `
+const work = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+const { prints, exits, floods, waits } = work.context ?? work.params;
+const done = (value) => console.log(JSON.stringify({ kind: 'done', value }));
+if (work.rejections?.length) done(work.rejections[0].message);
+else if (work.results) done(work.results);
+else if (prints !== undefined) process.stdout.write(prints);
+else if (exits) done(), console.error('\\u001b[2Jfailing'), (process.exitCode = exits);
+else if (floods) setInterval(() => process.stdout.write('x'.repeat(100000)));
+else if (waits) {
+  process.on('SIGUSR2', () => (done('released'), process.exit()));
+  process.on('SIGTERM', () => (console.error('terminated'), waits === 'stubbornly' || process.exit()));
+  console.error('waiting as', process.pid, 'now');
+  setInterval(() => {}, 1000);
+} else done({ work, env: Object.keys(process.env), args: process.argv.slice(2) });
+`;
+
+async function working(options: string[] = [], args: string[] = []) {
+  const { folder, relay } = await sharedStore(config, { 'program.cjs': PROGRAM });
+  const command = [BIN, 'work', 'program', ...options, '--', process.execPath, 'program.cjs', ...args];
+  const worker = launch(folder, command, { WANTED: '1', UNWANTED: '1' });
+  let requests = 0;
+  const start = (context: object, more = {}) =>
+    relay
+      .agent('desk')
+      .start('program', { requestId: `r${++requests}`, principal: 'p', targets: ['T'], context, ...more });
+  const ask = async (context: object, more = {}) => (await start(context, more)).result();
+  const answer = (outcome: object) => ask({ prints: JSON.stringify(outcome) });
+  const waiting = async () => {
+    await worker.says(' now');
+    return Number(/waiting as (\d+)/.exec(worker.output.stderr)![1]);
+  };
+  return { relay, worker, start, ask, answer, waiting };
+}
+
+describe('work', () => {
+  it('gives a program its run, brief, tools, history and memory, and only the environment that it needs', async () => {
+    const { ask, answer } = await working(['--env', 'WANTED'], ['$HOME; *', '--json']);
+    await answer({ kind: 'done', remember: [{ segment: 'notes', key: 'k', value: 'noted' }] });
+    const context = { scan: new Uint8Array([0, 255]), text: '€\u0000\ud800\u202e' };
+    const { value } = await ask(context, { task: 'Look', history: [{ kind: 'message', content: 'Earlier' }] });
+    expect(value.work).toMatchObject({
+      ...{ kind: 'run', task: 'Look', attempt: 1, context, brief: expect.stringContaining('You are program') },
+      history: [{ author: 'desk', content: 'Earlier' }],
+      memory: { notes: [{ value: 'noted' }] },
+    });
+    const names = value.work.tools.map(({ name }: any) => name);
+    expect(names).toEqual(['relay_transfer_to_next', 'relay_act_pay', 'relay_finish', 'relay_fail']);
+    expect(value.args).toEqual(['$HOME; *', '--json']);
+    expect(value.env).toEqual(expect.arrayContaining(['PATH', 'WANTED']));
+    expect(value.env.filter((name: string) => /UNWANTED|^AWS_/.test(name))).toEqual([]);
+  });
+
+  it('takes every kind of outcome, from an agent and from a performer', async () => {
+    const { relay, ask, answer } = await working();
+    relay.agent('next').work((run: any) => run.done(run.task));
+    const pay = (params: object) => answer({ kind: 'act', action: 'pay', target: 'T', params });
+    expect(await answer({ kind: 'handoff', to: 'next', task: 'One' })).toMatchObject({ value: 'One' });
+    expect(await answer({ kind: 'delegate', calls: [{ to: 'next', task: 'Two' }] })).toMatchObject({
+      value: [{ value: 'Two' }],
+    });
+    expect(await answer({ kind: 'tool', name: 'relay_transfer_to_next', input: { task: 'Three' } })).toMatchObject({
+      value: 'Three',
+    });
+    expect(await answer({ kind: 'fail', code: 'no', message: 'Why' })).toMatchObject({ status: 'failed', code: 'no' });
+    expect(await ask({ prints: '\ufeff{\r\n"kind": "done", "value": 1\r\n}\r\n' })).toEqual({
+      status: 'done',
+      value: 1,
+    });
+    expect((await pay({})).value[0].value.work).toMatchObject({
+      kind: 'permit',
+      target: 'T',
+      idempotencyKey: expect.any(String),
+    });
+    expect((await pay({ prints: '{"kind":"fail","code":"closed"}' })).value).toMatchObject([
+      { status: 'failed', code: 'closed' },
+    ]);
+  });
+
+  it('spends an attempt on bad output or a failed exit, and tells the next one why', async () => {
+    const { ask, worker } = await working();
+    const cases: [object, string][] = [
+      [{ prints: '' }, 'is not one JSON object'],
+      [{ prints: 'private log line\n{"kind":"done"}' }, 'is not one JSON object'],
+      [{ prints: '{"kind":"finish"}' }, 'is no outcome'],
+      [{ prints: '{"kind":"handoff","to":"next","constraint":[]}' }, 'constraint'],
+      [{ prints: '{"kind":"tool","name":"relay_act_pay","input":{"target":"U"}}' }, 'input.target must'],
+      [{ prints: '{"kind":"done","value":{"$bytes":"!"}}' }, 'not base64'],
+      [{ prints: '{"kind":"done","value":9007199254740993}' }, 'would be rounded'],
+      [{ floods: true }, 'more than 600000 bytes'],
+      [{ exits: 3 }, 'exit code 3'],
+    ];
+    const results = await Promise.all(cases.map(([context]) => ask(context)));
+    expect(results.map(({ value }) => value)).toEqual(cases.map(([, reason]) => expect.stringContaining(reason)));
+    await worker.says('exit code 3');
+    expect(worker.output.stderr).toContain('\\u001b[2Jfailing');
+    expect(worker.output.stderr).not.toContain('private');
+  });
+
+  it('ends the program when its chain is canceled', async () => {
+    const { start, waiting, worker, answer } = await working();
+    const chain = await start({ waits: true });
+    await waiting();
+    await chain.cancel();
+    await worker.says('terminated');
+    expect(await answer({ kind: 'done' })).toMatchObject({ status: 'done' });
+  });
+
+  it('lets a program finish after SIGTERM', async () => {
+    const { start, waiting, worker } = await working(['--grace', '1m']);
+    const chain = await start({ waits: true });
+    const pid = await waiting();
+    worker.child.kill('SIGTERM');
+    await worker.says('Stopping');
+    process.kill(pid, 'SIGUSR2');
+    expect(await chain.result()).toEqual({ status: 'done', value: 'released' });
+    expect((await worker.ended).code).toBe(0);
+  });
+
+  it('kills a stubborn program at a second SIGINT, and gives its run back with no attempt used', async () => {
+    const { start, waiting, worker, relay } = await working(['--grace', '1m']);
+    const chain = await start({ waits: 'stubbornly' });
+    const pid = await waiting();
+    worker.child.kill('SIGINT');
+    await worker.says('Stopping');
+    worker.child.kill('SIGINT');
+    expect((await worker.ended).code).toBe(0);
+    expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+    relay.agent('program').work((run: any) => run.done(run.attempt));
+    expect(await chain.result()).toEqual({ status: 'done', value: 1 });
+  });
+
+  it.each([
+    [['program', '--', 'no-such-program'], 'is no program'],
+    [['nobody', '--', process.execPath], 'is no agent'],
+    [['program', '--env', 'KEY=private', '--', process.execPath], '--env KEY names no variable'],
+    [['program', '--concurrency', '0', '--', process.execPath], 'concurrency is 0'],
+    [['program', '--grace', 'soon', '--', process.execPath], 'grace is not a duration'],
+  ])('refuses %j before it takes any work', async (args, message) => {
+    const file = join(scratchFolder({ 'relay.config.json': JSON.stringify(config) }), 'relay.config.json');
+    const { code, stderr } = await cli(['work', '-c', file, '--local', ':memory:', ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+  });
+});
