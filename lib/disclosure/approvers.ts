@@ -1,4 +1,4 @@
-import { type Guards, type Policy, unseen } from '../policy/policy.js';
+import { caseApprovers, type Guards, type Policy, unseen } from '../policy/policy.js';
 import { own } from '../wire/value.js';
 import { labelsIn } from './contract/inspect.js';
 
@@ -11,8 +11,13 @@ function asks({ approvals, confidence, agreement }: Guards, approver: string): b
 /** The agents whose calls or permits this approver may be shown. */
 export function recipientsShownTo(policy: Policy, approver: string): string[] {
   const routes = Object.values(policy.routes).flatMap((routesFrom) => Object.entries(routesFrom));
-  const actions = Object.values(policy.actions).map((action) => [action.performedBy, action] as const);
-  return [...routes, ...actions].filter(([, guards]) => asks(guards, approver)).map(([recipient]) => recipient);
+  const actions = Object.values(policy.actions).filter(
+    (action) => asks(action, approver) || caseApprovers(policy, action).includes(approver),
+  );
+  return [
+    ...routes.filter(([, route]) => asks(route, approver)).map(([recipient]) => recipient),
+    ...actions.map(({ performedBy }) => performedBy),
+  ];
 }
 
 /**

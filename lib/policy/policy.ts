@@ -1,5 +1,6 @@
 import type { Section } from '../wire/delivery.js';
 import type { ConstraintInput } from '../wire/envelope.js';
+import { OPERATOR } from '../wire/ids.js';
 import { own } from '../wire/value.js';
 
 // A compiled policy: plain JSON, with every default filled in and every duration in milliseconds.
@@ -146,7 +147,7 @@ export function unseen(
 
 /** Everyone with a prefix and an outbox. */
 export function sendersOf(policy: Policy): string[] {
-  return [...Object.keys(policy.agents), ...Object.keys(policy.approvers), 'operator'];
+  return [...Object.keys(policy.agents), ...Object.keys(policy.approvers), OPERATOR];
 }
 
 /** Every location in the store starts with this. */
@@ -157,4 +158,10 @@ export function storePrefix(name: string, store: StorePolicy): string {
 /** Every capability that the policy names. */
 export function capabilitiesOf({ agents, actions, blocked }: Policy): Set<string> {
   return new Set([...Object.values(agents).flatMap(({ can }) => can), ...Object.keys(actions), ...blocked]);
+}
+
+/** Who decides when a second chain of a case wants an action: its usual approvers, or failing those, anyone who can. */
+export function caseApprovers(policy: Policy, { approvals }: ActionPolicy): string[] {
+  const usual = [...new Set(approvals.flatMap(({ by }) => by))];
+  return [usual, Object.keys(policy.approvers)].find((approvers) => approvers.length > 0) ?? [OPERATOR];
 }

@@ -1,4 +1,4 @@
-import { OPERATOR } from '../../wire/ids.js';
+import { caseApprovers } from '../../policy/policy.js';
 import { keys } from '../../wire/keys.js';
 import type { Draft } from '../draft.js';
 import type { PlannedAction } from '../plan.js';
@@ -9,7 +9,5 @@ export function markTarget(draft: Draft, caseId: string | undefined, planned: Pl
   if (caseId === undefined || planned.repeat) return [];
   const { chain, blind, policy } = draft.situation;
   if (draft.wins(keys.caseTarget(blind('case-target', [caseId, planned.call.target])), Buffer.from(chain))) return [];
-  const usual = [...new Set(planned.action.approvals.flatMap(({ by }) => by))];
-  const by = [usual, Object.keys(policy.approvers)].find((approvers) => approvers.length > 0) ?? [OPERATOR];
-  return [{ reason: 'case', by, count: 1, withinMs: DEFAULT_WITHIN_MS }];
+  return [{ reason: 'case', by: caseApprovers(policy, planned.action), count: 1, withinMs: DEFAULT_WITHIN_MS }];
 }
