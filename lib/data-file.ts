@@ -69,23 +69,34 @@ async function parseYaml(text: string, refuse: Refuse): Promise<unknown> {
   return document.toJS();
 }
 
-/** The decoder drops a byte-order mark, and refuses what is not UTF-8. */
-export async function readTextFile(path: string, code: ErrorCode): Promise<string> {
-  const bytes = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
-    throw new RelayError(code, `${path} cannot be read (${cause.code}). Check the path.`, { cause });
-  });
+/** The decoder drops a byte-order mark. `source` names where the bytes came from. */
+function toText(bytes: Buffer, source: string, code: ErrorCode): string {
   if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
-  throw new RelayError(code, `${path} is not UTF-8 text: it may be UTF-16 or a Windows code page. Save it as UTF-8.`);
+  throw new RelayError(code, `${source} is not UTF-8 text: it may be UTF-16 or a Windows code page. Save it as UTF-8.`);
 }
 
-/** Reads a `.json` or `.jsonc` file as JSON, and any other as YAML. */
+function readBytes(path: string, code: ErrorCode): Promise<Buffer> {
+  return readFile(path).catch((cause: NodeJS.ErrnoException) => {
+    throw new RelayError(code, `${path} cannot be read (${cause.code}). Check the path.`, { cause });
+  });
+}
+
+export async function readTextFile(path: string, code: ErrorCode): Promise<string> {
+  return toText(await readBytes(path, code), path, code);
+}
+
 export async function readDataFile(path: string, code: ErrorCode): Promise<unknown> {
-  const text = await readTextFile(path, code);
+  return parseData(await readBytes(path, code), path, code);
+}
+
+/** Parses what comes from a `.json` or `.jsonc` file as JSON, and anything else as YAML, of which JSON is a part. */
+export async function parseData(bytes: Buffer, source: string, code: ErrorCode): Promise<unknown> {
+  const text = toText(bytes, source, code);
   const refuse: Refuse = (problem, line, column) => {
-    throw new RelayError(code, `${path}${line ? `, line ${line}, column ${column},` : ''} ${problem}.`);
+    throw new RelayError(code, `${source}${line ? `, line ${line}, column ${column},` : ''} ${problem}.`);
   };
   if (text.trim() === '') refuse('is empty. Check that it was saved');
-  const isJson = /^\.jsonc?$/i.test(extname(path));
+  const isJson = /^\.jsonc?$/i.test(extname(source));
   try {
     return await (isJson ? parseJson : parseYaml)(text, refuse);
   } catch (error) {

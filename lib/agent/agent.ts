@@ -50,7 +50,7 @@ export class Agent<Config extends RelayConfig = RelayConfig, Name extends string
   }
 
   perform<Action extends PerformedBy<Config, Name>>(
-    action: Action,
+    action: [PerformedBy<Config, Name>] extends [never] ? `no action has performedBy: '${Name}'` : Action,
     performer: Performer<Config, Action>,
     options?: WorkOptions,
   ): Worker {

@@ -1,18 +1,13 @@
+import { inert } from '../inert.js';
 import type { AuthoredStep, Constraint, Delivery, Rejection, ReviewedArtifact } from '../wire/delivery.js';
 import type { Withheld } from '../wire/envelope.js';
 import { asBytes, isBytes, isPlainObject } from '../wire/value.js';
 import { copyOf } from './copy.js';
 
-/** What JSON leaves as it is, though it breaks a line, reorders one, or is read by a model and hidden from a person. */
-const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u{E0000}-\u{E007F}]/gu;
-
-const escaped = (character: string): string =>
-  character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
 /** One line of JSON. Only the relay and the policy begin a line of the brief, so nothing quoted can pose as a section. */
-function quote(value: unknown): string {
+export function quote(value: unknown): string {
   const described = copyOf(value, (leaf) => (isBytes(leaf) ? `[binary data, ${asBytes(leaf).length} bytes]` : leaf));
-  return (JSON.stringify(described) ?? 'null').replace(UNSAFE, escaped);
+  return inert(JSON.stringify(described) ?? 'null');
 }
 
 const isEmpty = (value: unknown): boolean =>

@@ -1,12 +1,6 @@
-/** Control and direction characters become escapes, so that nobody's text can move the cursor or pose as another line. */
-export function inert(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, escaped);
-}
+import { inert } from '../inert.js';
 
-/** As JSON spells it: one `\uXXXX` for each UTF-16 unit. */
-export function escaped(text: string): string {
-  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
+export { inert };
 
 /** JSON that a terminal shows as it is. Bytes become `{ "$bytes": base64 }`. */
 export function toJson(value: unknown, indent?: number): string {

@@ -1,4 +1,4 @@
-import { copyOf } from '../agent/copy.js';
+import { quote } from '../agent/brief.js';
 import { Outcome, toCall } from '../agent/outcome.js';
 import type { Run } from '../agent/run.js';
 import { type EndingTool, specOf, TOOL_PREFIX, type Tool, type ToolSpec } from '../agent/tools.js';
@@ -7,7 +7,7 @@ import { hasCode, RelayError } from '../errors.js';
 import type { RelayConfig } from '../policy/config.js';
 import { canonical } from '../wire/digest.js';
 import { type Call, callsOf, type Step } from '../wire/envelope.js';
-import { isBytes, isPlainObject } from '../wire/value.js';
+import { isPlainObject } from '../wire/value.js';
 import { type Decision, decisionOf } from './decision.js';
 import { hear, type Judge, Objection } from './judge.js';
 
@@ -87,8 +87,7 @@ export class ModelTurn<Config extends RelayConfig = RelayConfig, Agent = string>
     if (!tool) return this.refuse(`This run has no such tool. It has ${this.tools.map((t) => t.name).join(', ')}.`);
     try {
       if (tool.kind !== 'lookup') return await this.record(tool, input);
-      const readable = copyOf(await tool.read(), (leaf) => (isBytes(leaf) ? '[binary data]' : leaf));
-      return { text: JSON.stringify(readable), isError: false };
+      return { text: quote(await tool.read()), isError: false };
     } catch (error) {
       if (error instanceof Objection) return this.refuse(error.message);
       this.end = { error };

@@ -79,7 +79,7 @@ it.each([
   [['send'], 'requestId: 7', 'quotes'],
   [['send'], 'requestId: a\nfacts: { account: 00123 }', 'lose a digit'],
   [['send'], '[1]', 'not an object'],
-  [['send'], '{"a": ', 'not JSON or YAML'],
+  [['send'], '{"a": ', 'line 1, column 7, is not valid YAML'],
   [['send'], 'requestId: a\ncontxt: {}', 'contxt'],
   [['send', '--to', 'expert'], 'requestId: a', '"clerk"'],
   [['chains', '--since', '01/02/2027'], '', 'not a time'],

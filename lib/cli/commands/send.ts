@@ -1,12 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
-import { parseDocument, visit } from 'yaml';
 import type { Chain } from '../../agent/chain.js';
 import { toMs } from '../../agent/outcome.js';
 import type { Session } from '../../agent/session.js';
 import { start } from '../../agent/start.js';
 import type { StartOptions } from '../../agent/types.js';
-import { readDataFile } from '../../data-file.js';
+import { parseData, readDataFile } from '../../data-file.js';
 import { RelayError } from '../../errors.js';
 import type { RelayConfig } from '../../policy/config.js';
 import { quoted } from '../../policy/problems.js';
@@ -31,20 +29,7 @@ const invalid = (message: string): RelayError => new RelayError('input.invalid',
 
 async function readStdin(stdin: NodeJS.ReadableStream & { isTTY?: boolean }): Promise<unknown> {
   if (stdin.isTTY) throw invalid('There is no request. Name a file, or pipe one in.');
-  const bytes = await buffer(stdin);
-  const document = parseDocument(new TextDecoder().decode(bytes), { merge: true, logLevel: 'error' });
-  const refuse = (problem: string): never => {
-    throw invalid(`Standard input ${problem}.`);
-  };
-  if (!isUtf8(bytes) || document.errors.length + document.warnings.length > 0)
-    refuse('is not JSON or YAML in UTF-8. Send it as a file to be told where');
-  visit(document, {
-    Scalar: (_key, { source = '', value }): void => {
-      if (typeof value === 'number' && /^[+-]?\d+$/.test(source) && String(value) !== source)
-        refuse('has a number that would lose a digit or its sign. Put it in quotes if it is an id');
-    },
-  });
-  return document.toJS();
+  return parseData(await buffer(stdin), 'Standard input', 'input.invalid');
 }
 
 function choose(flag: string, named: unknown, choices: readonly string[]): string {

@@ -1,5 +1,6 @@
+import { escaped } from '../../inert.js';
 import type { ApprovalRequest, Constraint, Need } from '../../wire/delivery.js';
-import { escaped, toJson } from '../text.js';
+import { toJson } from '../text.js';
 import { timestamp, WIDTH } from './layout.js';
 
 const LABEL_WIDTH = 14;

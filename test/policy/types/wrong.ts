@@ -16,7 +16,7 @@ relay.agent('intake').start('policy', start);
 relay.agent('intake').start('triage', { context: start.context });
 // error: "fee-reversal"
 relay.agent('ledger').perform('fee-reversl', () => {});
-// error: 'never'
+// error: no action has performedBy: 'triage'
 relay.agent('triage').perform('fee-reversal', () => {});
 // error: Outcome
 relay.agent('triage').work(() => {});
