@@ -1,4 +1,5 @@
 // Deploys bin/app.ts to an emulator on this machine and runs the bank example: `npx tsx localstack/run.ts [port]`.
+import { traceLines } from '../lib/cli/views/trace.js';
 import { deploy } from '../test/aws/harness/deployment.js';
 import { runBank } from './bank.js';
 
@@ -13,12 +14,7 @@ console.log(`Deploying to ${endpoint}`);
 const deployment = await deploy(endpoint);
 try {
   const { refund, transfer } = await runBank(deployment);
-  for (const { trace } of [refund, transfer]) {
-    console.log(`\n${trace.chain}: ${trace.status}`);
-    for (const { by, kind, decision, reason } of trace.records) {
-      console.log(`  ${by.padEnd(9)}${kind.padEnd(9)}${decision.padEnd(6)}${reason.message}`);
-    }
-  }
+  for (const { trace } of [refund, transfer]) console.log(`\n${traceLines(trace).join('\n')}`);
   const refusals = await deployment.refusals();
   console.log(`\nOf ${deployment.requests.length} requests, IAM would refuse ${refusals.length}.`);
   for (const refusal of refusals) console.log(`  ${refusal}`);

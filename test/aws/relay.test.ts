@@ -12,15 +12,16 @@ beforeAll(async () => {
   story = await runBank(deployment);
 });
 
-const decisions = ({ trace }: Story['refund']) =>
+const decisions = ({ trace }: Story['transfer']) =>
   trace.records.map(({ by, kind, decision }) => `${by} ${kind} ${decision}`);
 
 it('carries a case through three agents and an approval to one write', () => {
   expect(story.refund.result).toMatchObject({ status: 'done', value: { reply: 'The fee is reversed.' } });
-  expect(story.credits).toEqual([{ target: 'A100', cents: 3500 }]);
+  expect(story.credits).toEqual([{ account: 'A100', cents: 3500 }]);
   expect(decisions(story.refund)).toMatchInlineSnapshot(`
     [
       "intake start allow",
+      "triage error retry",
       "triage handoff allow",
       "policy handoff allow",
       "action delegate hold",
