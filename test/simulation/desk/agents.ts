@@ -1,0 +1,107 @@
+import { pause } from '../../../lib/clock.js';
+import { hasCode } from '../../../lib/errors.js';
+import { Dice } from '../world/dice.js';
+import type { Process } from '../world/process.js';
+import { MINUTE, SECOND } from '../world/timeline.js';
+import { CANARIES, type Call, type Desk, TARGETS } from './desk.js';
+import { ACTIONS, APPROVAL_FROM_CENTS } from './policy.js';
+
+const ONWARD: Record<string, string[]> = { triage: ['analyst', 'analyst', 'clerk'], analyst: ['clerk'], clerk: [] };
+
+export const contextFor = (mark: string) => ({
+  note: `About ${mark}, paid with card ${CANARIES.prohibited}`,
+  risk: CANARIES.labelled,
+  extra: CANARIES.undeclared,
+});
+
+/** Everything that the run was given or can fetch. */
+async function look(desk: Desk, run: any): Promise<void> {
+  const { world } = desk;
+  const { mark, principal } = desk.ticketOf(run.chain);
+  const recalled = run.agent === 'clerk' ? [] : await run.recall('notes');
+  const seen = JSON.stringify([run.brief(), run.context, run.results, run.rejections, await run.history(), recalled]);
+  if (recalled.length > 0) world.note('recalled', run.id);
+  for (const [kind, canary] of Object.entries(CANARIES)) {
+    const maySee = kind === 'labelled' && run.agent !== 'clerk';
+    world.demand(
+      seen.includes(canary) === maySee,
+      'withheld',
+      `${run.agent} is wrong about the ${kind} text on ${run.id}`,
+    );
+  }
+  for (const other of desk.tickets.filter((ticket) => ticket.principal !== principal))
+    world.demand(!seen.includes(other.mark), 'withheld', `${run.id} saw the content of another principal`);
+  world.demand(run.context.note.includes(mark), 'delivered', `${run.id} did not get its own context`);
+  if (run.agent === 'clerk')
+    world.demand(JSON.stringify(run.withheld).includes('risk'), 'withheld', `${run.id} was not told what it lacks`);
+  if (run.results)
+    desk.results.set(
+      run.id,
+      run.results.map(({ status }: any) => status),
+    );
+}
+
+/** Like a model, it may decide otherwise each time that it is given the same run. */
+function choose(desk: Desk, run: any, call: Call, dice: Dice, model: string): unknown {
+  const { mark } = desk.ticketOf(run.chain);
+  const onward = ONWARD[run.agent]!;
+  const history = [
+    { kind: 'reasoning', content: `Thinking of ${mark}` },
+    { kind: 'scratchpad', content: CANARIES.scratchpad },
+  ];
+  const said = { model, history, confidence: dice.chance(0.15) ? 0.2 : 0.9 };
+  const brief = () => ({
+    task: `Go on with ${mark}`,
+    context: contextFor(mark),
+    ...(dice.chance(0.1) && { deadline: '6m' }),
+  });
+  const write = () => {
+    const target = dice.pick(TARGETS);
+    const usual = target === TARGETS[0] ? 100 : APPROVAL_FROM_CENTS;
+    return { action: dice.pick(ACTIONS), target, params: { cents: dice.chance(0.08) ? 13 : usual } };
+  };
+  if (run.agent === 'triage' && dice.chance(0.6)) run.remember('notes', model, `Remember ${mark}`);
+
+  if (dice.chance(0.07)) {
+    call.threw = true;
+    throw new Error(`No luck with ${mark}`);
+  }
+  if (dice.chance(0.03)) return run.fail('gave-up', mark, said);
+  if (dice.chance(0.04)) {
+    call.deserves = 'route';
+    return run.handoff('intake', { ...brief(), ...said });
+  }
+  if (dice.chance(run.results ? 0.8 : onward.length > 0 ? 0.05 : 0.4))
+    return run.done({ note: `Done with ${mark}` }, said);
+  if (onward.length === 0 || dice.chance(0.25)) return run.delegate([write()], said);
+  if (dice.chance(0.15)) {
+    call.deserves = 'contract';
+    return run.handoff(dice.pick(onward), { ...brief(), context: { ...contextFor(mark), note: 7 }, ...said });
+  }
+  if (dice.chance(0.5)) return run.handoff(dice.pick(onward), { ...brief(), ...said });
+  const calls = Array.from({ length: dice.between(1, 3) }, () =>
+    dice.chance(0.3) ? write() : { to: dice.pick(onward), ...brief() },
+  );
+  return run.delegate(calls, said);
+}
+
+export function handlerOf(desk: Desk, process: Process) {
+  return async (run: any): Promise<unknown> => {
+    const call: Call = { run: run.id };
+    const number = desk.calls.push(call) - 1;
+    const dice = new Dice(desk.world.seed, `call ${number}`);
+    desk.world.note('call', `${process.name} ${run.id}`);
+    await look(desk, run).catch((error) => {
+      // Its history or its memory has been erased.
+      call.threw = hasCode(error, 'content.gone', 'store.forbidden') && desk.tickets.some(({ erasure }) => erasure);
+      throw error;
+    });
+    const thinkingMs = dice.chance(0.08) ? dice.spread(SECOND, 0.8 * MINUTE) : dice.spread(1, 300);
+    await pause(process, thinkingMs, dice.chance(0.5) ? run.signal : undefined);
+    return choose(desk, run, call, dice, `call-${number}`);
+  };
+}
+
+export function performerOf(desk: Desk, process: Process) {
+  return (permit: any) => desk.bank.perform(process, permit, `Paid for ${desk.ticketOf(permit.chain).mark}`);
+}

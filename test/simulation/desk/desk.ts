@@ -1,0 +1,98 @@
+import { connect } from 'sealed-handoff';
+import type { Backend } from '../../../lib/backends/ports.js';
+import type { RelayDefinition } from '../../../lib/policy/define.js';
+import { chainId, chainOf } from '../../../lib/wire/ids.js';
+import type { ChainRecord } from '../../../lib/wire/record.js';
+import { peek } from '../../../lib/wire/signature.js';
+import { Dice } from '../world/dice.js';
+import { backendOf } from '../world/ports.js';
+import type { Process } from '../world/process.js';
+import type { World } from '../world/world.js';
+import { Bank, type Entry } from './bank.js';
+import { USUAL } from './policy.js';
+
+/** Planted in content, and looked for where each may not be. */
+export const CANARIES = {
+  labelled: 'zanzibar-quokka',
+  undeclared: 'undeclared-narwhal',
+  scratchpad: 'scratchpad-axolotl',
+  prohibited: '4111111111111111',
+};
+export const TARGETS = ['account-kiwi', 'account-lynx'];
+
+export interface Ticket {
+  requestId: string;
+  chain: string;
+  principal: string;
+  caseId?: string;
+  /** Stands in all of this chain's content. */
+  mark: string;
+  started?: boolean;
+  canceled?: boolean;
+  /** `done` once an erasure has resolved, and has not asked to be repeated. */
+  erasure?: 'begun' | 'done';
+}
+
+/** One call of a handler. Its outcome names it as its model, by which the evidence leads back here. */
+export interface Call {
+  run: string;
+  /** The denial that its outcome has earned. */
+  deserves?: string;
+  threw?: boolean;
+}
+
+/** The business that uses the relay, and what really happened in it. */
+export class Desk {
+  readonly dice: Dice;
+  readonly tickets: Ticket[];
+  readonly bank: Bank;
+  readonly calls: Call[] = [];
+  /** The statuses of the results that each resumed run was given. */
+  readonly results = new Map<string, string[]>();
+  /** `<approver> <approve | reject> <hold>`, for every vote that a person meant to cast. */
+  readonly votes = new Set<string>();
+  /** What people have yet to finish. */
+  errands = 0;
+  deployed: RelayDefinition = USUAL;
+
+  constructor(
+    readonly world: World,
+    readonly kind: Backend['kind'],
+    tickets: number,
+  ) {
+    this.dice = new Dice(world.seed, 'desk');
+    this.bank = new Bank(world);
+    this.tickets = Array.from({ length: tickets }, (_, number) => {
+      const principal = this.dice.pick(['person-ibis', 'person-okapi']);
+      const requestId = `ticket-${number}`;
+      const caseId = this.dice.chance(0.5) ? `case-of-${principal}` : undefined;
+      return { requestId, principal, caseId, chain: chainId('desk', 'intake', requestId), mark: `mark${number}mark` };
+    });
+  }
+
+  ticketOf(chain: string): Ticket {
+    return this.tickets.find((ticket) => ticket.chain === chain)!;
+  }
+
+  /** Agents keep the usual policy, whatever the gate has been given. */
+  connect(process: Process, mayList = false): Promise<any> {
+    const backend = backendOf(process, this.kind, mayList);
+    return connect(USUAL, { backend, clock: process, gate: false, onError: process.report });
+  }
+
+  /** What the bank has booked for the write that this permit, or another attempt at it, was for. */
+  entriesOf(permit: string): Entry[] {
+    const chain = chainOf(permit);
+    const issued = this.records(chain).flatMap(({ changes }) => Object.values(changes.work ?? {}));
+    const writeOf = (id: string) =>
+      issued.flatMap((work) => (work?.type === 'permit' && work.id === id ? work.write : []))[0];
+    return this.bank.entries.filter((entry) => entry.chain === chain && writeOf(entry.id) === writeOf(permit));
+  }
+
+  /** The log as it is stored, read past every fault. */
+  records(chain: string): ChainRecord[] {
+    const { bucket } = this.world;
+    const lines = bucket.list(`chains/${chain}/`).flatMap((key) => `${bucket.get(key)!.body}`.trimEnd().split('\n'));
+    return lines.map((line) => peek<ChainRecord>(line));
+  }
+}

@@ -1,0 +1,145 @@
+import { fold, NO_STATE } from '../../../lib/chain/state.js';
+import { pause } from '../../../lib/clock.js';
+import { hasCode } from '../../../lib/errors.js';
+import { discardLetters } from '../../../lib/operations/discard.js';
+import { redrive } from '../../../lib/operations/redrive.js';
+import { chainOf, OPERATOR } from '../../../lib/wire/ids.js';
+import { Dice } from '../world/dice.js';
+import { Process } from '../world/process.js';
+import { MINUTE, SECOND } from '../world/timeline.js';
+import { contextFor } from './agents.js';
+import { type Desk, TARGETS, type Ticket } from './desk.js';
+import { APPROVERS } from './policy.js';
+
+/** Starters, approvers and operators. They use the SDK, and try again when it fails or their process dies. */
+export class People {
+  private readonly dice: Dice;
+  private readonly busy = new Set<string>();
+  private readonly unknownSince = new Map<string, number>();
+
+  constructor(private readonly desk: Desk) {
+    this.dice = new Dice(desk.world.seed, 'people');
+  }
+
+  start(ticket: Ticket): void {
+    const { requestId, principal, caseId, mark } = ticket;
+    this.errand('intake', `start ${ticket.chain}`, async (relay) => {
+      if (ticket.erasure) return;
+      const request = { requestId, principal, caseId, targets: TARGETS, task: `See to ${mark}` };
+      await relay.agent('intake').start('triage', { ...request, context: contextFor(mark) });
+      ticket.started = true;
+    });
+  }
+
+  cancel(ticket: Ticket): void {
+    ticket.canceled = true;
+    this.errand(OPERATOR, `cancel ${ticket.chain}`, (relay) => relay.cancel(ticket.chain));
+  }
+
+  /** Any run will do: one that was denied, one that is under way, or one that is long over. */
+  redriveSomething({ chain }: Ticket): void {
+    const records = this.desk.records(chain);
+    const denied = records.findLast(({ effects }) => effects.some(({ type }) => type === 'dead-letter'));
+    const run = denied?.turn?.id ?? `${chain}.${this.dice.between(0, records.length)}`;
+    this.errand(OPERATOR, `redrive ${run}`, (relay) => relay.redrive(run));
+  }
+
+  erase({ chain, principal }: Ticket, whole: boolean): void {
+    const covered = this.desk.tickets.filter((ticket) =>
+      whole ? ticket.principal === principal : ticket.chain === chain,
+    );
+    for (const ticket of covered) ticket.erasure ??= 'begun';
+    this.errand(OPERATOR, `erase ${whole ? principal : chain}`, async (relay, process) => {
+      for (;;) {
+        // `erase` first imports its code, which takes real time.
+        await pause(process, 1);
+        const { world } = process;
+        const { steps } = world;
+        world.time.standStillUntil(() => world.steps > steps);
+        const { chains, interrupted } = await relay.erase(whole ? { principal } : { chain });
+        for (const id of chains) if (!interrupted.includes(id)) this.desk.ticketOf(id).erasure = 'done';
+        if (interrupted.length === 0) return;
+        await pause(process, 10 * MINUTE);
+      }
+    });
+  }
+
+  /** What notices and alarms would bring someone to do. */
+  attend(): void {
+    const { world, tickets } = this.desk;
+    for (const approver of APPROVERS) {
+      const holds = world.bucket.list(`holds/${approver}/`).map((key) => key.split('/')[2]!);
+      for (const hold of holds) this.consider(approver, hold);
+    }
+    for (const queue of ['failed', 'failed-timers'] as const)
+      if (world.time.now() >= world.calmAt && world.broker.of(queue).length > 0) this.emptyDlq(queue);
+    const notices = world.broker.of('notices').map(({ body }) => JSON.parse(body));
+    for (const { chain } of tickets)
+      if (notices.some((notice) => notice.type === 'unknown-write' && notice.chain === chain))
+        this.resolveWrites(chain);
+  }
+
+  private consider(approver: string, hold: string): void {
+    const { votes, world } = this.desk;
+    const mind = new Dice(world.seed, `${approver} ${hold}`);
+    const vote = mind.pick(['approve', 'approve', 'approve', 'approve', 'approve', 'reject', 'ignore']);
+    if (vote === 'ignore' || votes.has(`${approver} ${vote} ${hold}`)) return;
+    this.errand(approver, `${vote} ${hold} as ${approver}`, async (relay, process) => {
+      await pause(process, mind.spread(10, 5 * SECOND));
+      if (!(await relay.approver(approver).pending()).some(({ id }: any) => id === hold)) return;
+      votes.add(`${approver} ${vote} ${hold}`);
+      await relay.approver(approver)[vote](hold, `Not for ${this.desk.ticketOf(chainOf(hold)).mark}`);
+    });
+  }
+
+  private emptyDlq(queue: 'failed' | 'failed-timers'): void {
+    this.errand(OPERATOR, `empty ${queue}`, async ({ session }) => {
+      for (const { letter, outcome, message } of await redrive(session, { queue })) {
+        this.desk.world.note(`letter ${outcome}`, `${letter?.kind} ${letter?.run ?? letter?.chain} ${message}`);
+        if (outcome === 'kept' || outcome === 'refused') await discardLetters(session, { queue, ids: [letter!.id] });
+      }
+    });
+  }
+
+  /** The operator gives a performer time to finish, then looks in the bank's books. */
+  private resolveWrites(chain: string): void {
+    const { world, bank } = this.desk;
+    const { work } = this.desk.records(chain).reduce((state, { changes }) => fold(state, changes), NO_STATE);
+    for (const permit of work.values()) {
+      if (permit.type !== 'permit' || !permit.unknown) continue;
+      const since = this.unknownSince.get(permit.id) ?? world.time.now();
+      this.unknownSince.set(permit.id, since);
+      if (bank.isBusyWith(chain) || (!permit.answered && world.time.now() < since + 5 * MINUTE)) continue;
+      this.errand(OPERATOR, `resolve ${permit.id}`, (relay) => {
+        const status = this.desk.entriesOf(permit.id).length > 0 ? 'done' : 'failed';
+        return relay.resolve(permit.id, { status });
+      });
+    }
+  }
+
+  private errand(who: string, what: string, work: (relay: any, process: Process) => Promise<unknown>): void {
+    const { desk, busy } = this;
+    const { world } = desk;
+    if (busy.has(what)) return;
+    busy.add(what);
+    desk.errands++;
+    const attempt = async (tries: number): Promise<void> => {
+      const process = new Process(world, who);
+      const forget = process.onCrash(() =>
+        world.time.after(Math.min(2 ** tries * SECOND, 10 * MINUTE), () => attempt(tries + 1)),
+      );
+      world.note('errand', what);
+      try {
+        await work(await desk.connect(process, who === OPERATOR), process);
+      } catch (error) {
+        process.report(error);
+        if (!hasCode(error, 'command.refused', 'chain.unknown')) return process.crash();
+      }
+      forget();
+      process.crash();
+      busy.delete(what);
+      desk.errands--;
+    };
+    void attempt(0);
+  }
+}

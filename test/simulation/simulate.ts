@@ -1,0 +1,115 @@
+import { RelayError } from '../../lib/errors.js';
+import { checkDecisions, checkEffects, checkEnd, checkOutcomes } from './checks/chains.js';
+import { checkErasure, checkEvidence, checkLeaks } from './checks/content.js';
+import { checkWrites } from './checks/writes.js';
+import { Desk } from './desk/desk.js';
+import { Fleet } from './desk/fleet.js';
+import { People } from './desk/people.js';
+import { STRICT, USUAL } from './desk/policy.js';
+import { Dice } from './world/dice.js';
+import { EPOCH, HOUR, MINUTE, SECOND } from './world/timeline.js';
+import { FAIR, type Mishap, type Weather, weatherOf } from './world/weather.js';
+import { World } from './world/world.js';
+
+/** About as many requests as a chain makes in fair weather. */
+const STEPS_PER_CHAIN = 100;
+/** A chain's lifetime is 48 hours, so one that only that deadline would end counts as lost. */
+const RECOVERY_MS = 6 * HOUR;
+
+export interface Scenario {
+  seed: number;
+  /** In place of the seed's own weather: one chain, one mishap at one request, and nothing else. */
+  single?: Weather['single'];
+  /** Keys for which the create-only condition is taken out, to show that the checks can fail. */
+  unconditional?: RegExp;
+}
+
+export type Outcome = Pick<World, 'violations' | 'journal' | 'tally' | 'steps'>;
+
+export function replayCommand({ seed, single }: Scenario): string {
+  return `npm run simulate -- --seed ${seed}${single ? ` --step ${single.step} --mishap ${single.mishap}` : ''}`;
+}
+
+function interfere(desk: Desk, fleet: Fleet, people: People): void {
+  const { world, tickets } = desk;
+  const dice = new Dice(world.seed, 'interference');
+  const ticket = () => dice.pick(tickets);
+  const acts = [
+    () => fleet.deploy(desk.deployed === USUAL ? STRICT : USUAL),
+    () => people.cancel(ticket()),
+    () => people.redriveSomething(ticket()),
+    () => people.redriveSomething(ticket()),
+    () => people.start(ticket()),
+    () => people.erase(ticket(), dice.chance(0.4)),
+  ];
+  for (let count = dice.between(0, 4); count > 0; count--) {
+    const act = dice.pick(acts);
+    world.atStep(dice.between(1, 1.5 * STEPS_PER_CHAIN * tickets.length), () => world.time.after(0, act));
+  }
+}
+
+function isAtRest(desk: Desk): boolean {
+  const { world, tickets, errands } = desk;
+  const isPending = (queue: string) => queue.includes('/') || queue.startsWith('failed');
+  return (
+    errands === 0 &&
+    world.time.now() >= world.broker.quietAt &&
+    [...world.broker.queues].every(([queue, messages]) => !isPending(queue) || messages.length === 0) &&
+    world.broker.of('timers').every(({ receives }) => receives === 0) &&
+    tickets.every(
+      ({ chain, started }) => desk.records(chain).at(-1)?.closed ?? (!started && desk.records(chain).length === 0),
+    )
+  );
+}
+
+async function check(desk: Desk): Promise<void> {
+  const { world } = desk;
+  for (const ticket of desk.tickets) {
+    const records = desk.records(ticket.chain);
+    for (const each of [checkEnd, checkEffects, checkOutcomes, checkDecisions, checkWrites, checkErasure])
+      each(desk, ticket, records);
+    if (records.length > 0) await checkEvidence(desk, ticket);
+  }
+  checkLeaks(desk);
+  for (const error of world.errors)
+    world.demand(error instanceof RelayError, 'unexpected error', (error as Error).stack!);
+}
+
+/** Runs one scenario to its end, and checks every promise. The same scenario always takes the same course. */
+export async function simulate({ seed, single, unconditional }: Scenario): Promise<Outcome> {
+  const dice = new Dice(seed, 'scenario');
+  const chains = single ? 1 : dice.between(1, 3);
+  const world = new World(
+    seed,
+    single ? { ...FAIR, single } : weatherOf(seed, STEPS_PER_CHAIN * chains),
+    unconditional,
+  );
+  const { time } = world;
+  const desk = new Desk(world, dice.chance(0.8) ? 'aws' : 'embedded', chains);
+  const fleet = new Fleet(desk);
+  const people = new People(desk);
+  for (const ticket of desk.tickets) time.after(dice.spread(1, 3 * SECOND), () => people.start(ticket));
+  if (!single) interfere(desk, fleet, people);
+
+  await time.pass(3 * SECOND);
+  for (let rests = 0; rests < 2; rests = isAtRest(desk) ? rests + 1 : 0) {
+    if (time.now() > world.calmAt + RECOVERY_MS) {
+      const queued = [...world.broker.queues].filter(([, messages]) => messages.length > 0).map(([queue]) => queue);
+      world.demand(false, 'restless', `${desk.errands} errands are unfinished, with messages on ${queued.join(', ')}`);
+      break;
+    }
+    people.attend();
+    await time.pass(Math.min(2 * MINUTE, Math.max(time.now() - EPOCH, rests * 35 * SECOND)));
+  }
+  await check(desk);
+  const { violations, journal, tally, steps } = world;
+  return { violations, journal, tally, steps };
+}
+
+/** Each of these mishaps at each request that the seed's chain makes when left in peace. */
+export async function sweepOf(seed: number, mishaps: readonly Mishap[]): Promise<Scenario[]> {
+  const { steps } = await simulate({ seed, single: { step: 0, mishap: 'slow' } });
+  return mishaps.flatMap((mishap) =>
+    Array.from({ length: steps }, (_, at) => ({ seed, single: { step: at + 1, mishap } })),
+  );
+}
