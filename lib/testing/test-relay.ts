@@ -19,6 +19,8 @@ import { ManualClock } from './manual-clock.js';
 export type SeenRecord = Past & { chain: string };
 
 export interface TestRelayOptions extends Pick<ConnectOptions, 'local'> {
+  /** Where the clock starts, in milliseconds. The default is the present. */
+  now?: number;
   /** Stands between the relay and its store, to inject faults. */
   wrap?(backend: Backend): Backend;
 }
@@ -48,7 +50,7 @@ export class TestRelay<Config extends RelayConfig = RelayConfig> {
     config: RelayDefinition<Config>,
     options: TestRelayOptions,
   ): Promise<TestRelay<Config>> {
-    const test = new TestRelay<Config>(new ManualClock(), options);
+    const test = new TestRelay<Config>(new ManualClock(options.now), options);
     const { backend, clock, errors } = test;
     test.relay = await connect(config, { backend, clock, gate: false, onError: (error) => errors.push(error) });
     await test.deploy(config);

@@ -12,9 +12,9 @@ import { open } from '../support/relay.js';
 export const SECRETS = ['customer-17', 'A100', 'charged me twice', 'looks like a mistake'];
 
 /** The example's own file imports the built package, which a test cannot count on. */
-export function savedConfig(folder: string): string {
+export function savedConfig(folder: string, { policy }: { policy: object } = bank): string {
   const path = join(folder, 'relay.config.mjs');
-  writeFileSync(path, `export default ${JSON.stringify({ policy: bank.policy })};`);
+  writeFileSync(path, `export default ${JSON.stringify({ policy })};`);
   return path;
 }
 

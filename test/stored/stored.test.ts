@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { savedConfig } from '../evidence/story.js';
+import { cli } from '../support/cli.js';
+import { open } from '../support/relay.js';
+import { scratchFolder } from '../support/scratch-folder.js';
+import { BYTES, clerk, config, FAN_OUT, helper, PROSE, request, STARTED_AT } from './relay.js';
+
+const FIXTURES = 'test/fixtures/stored';
+
+describe.each(readdirSync(FIXTURES))('what was stored in %s', (format) => {
+  const file = (name: string) => join(FIXTURES, format, name);
+  const chains: Record<string, string> = JSON.parse(readFileSync(file('chains.json'), 'utf8'));
+
+  async function reopen() {
+    const folder = scratchFolder({});
+    const local = join(folder, 'store.db');
+    writeFileSync(local, gunzipSync(readFileSync(file('store.db.gz'))));
+    const test = await open(config, { local, now: STARTED_AT + 60_000 });
+    const result = (name: string) => test.relay.chain(chains[name]).result();
+    const verdicts = () =>
+      Promise.all(
+        Object.values(chains).map(async (chain) => {
+          const connected = ['--config', savedConfig(folder, config), '--local', local];
+          return (await cli(['verify', chain, '--key', file('root-key.pem'), '--json', ...connected])).json().verdict;
+        }),
+      );
+    return { test, result, verdicts };
+  }
+
+  it('verifies as a bundle, content included', async () => {
+    const answer = await cli(['verify', file('bundle.json'), '--key', file('root-key.pem'), '--json']);
+    expect(answer.json()).toMatchObject({ ok: true, verdict: 'closed' });
+  });
+
+  it('opens whole', async () => {
+    const { test, result, verdicts } = await reopen();
+    const done = await result('done');
+
+    expect(done.value).toEqual({ PROSE, BYTES });
+    expect(await text(await test.relay.agent('intake').stream(done.artifacts[0]))).toBe('an attachment');
+    expect(await result('denied')).toMatchObject({ status: 'denied', code: 'route.forbidden' });
+    expect(await test.denied()).toMatchObject([{ chain: chains.denied }]);
+    expect(await verdicts()).toEqual(['closed', 'closed', 'closed', 'open', 'open', 'open', 'open', 'open']);
+  });
+
+  it('goes on from every kind of open work', async () => {
+    const { test, result, verdicts } = await reopen();
+    const { relay } = test;
+    const posted: string[] = [];
+    test.script('clerk', clerk);
+    test.script('helper', helper);
+    relay.agent('ledger').perform('credit', ({ target }: any) => posted.push(target) && 'posted');
+    const [held] = await relay.approver('reviewer').pending();
+    await relay.approver('reviewer').approve(held.id);
+    const unknown = (await relay.trace(chains.unknown)).open.find(({ type }: any) => type === 'unknown');
+    await relay.resolve(unknown.id, { status: 'failed' });
+
+    const results = await Promise.all(['held', 'permitted', 'unknown', 'waiting', 'delegated'].map(result));
+    const parts = Array.from({ length: FAN_OUT }, (_, part) => `${part}: split it`);
+    expect(results.map(({ value }) => value)).toEqual([['posted'], ['posted'], ['failed'], ['a note'], parts]);
+    expect(posted.sort()).toEqual(['held', 'permitted']);
+    expect([new Set(await verdicts()), test.errors]).toEqual([new Set(['closed']), []]);
+  });
+
+  it('still knows its requests, its cases and its principals', async () => {
+    const { test } = await reopen();
+    const intake = test.relay.agent('intake');
+    test.script('clerk', clerk);
+
+    expect((await intake.start('clerk', request('paid', 'small'))).id).toBe(chains.paid);
+    await expect(intake.start('clerk', request('paid', 'large'))).rejects.toMatchObject({ code: 'request.conflict' });
+    const second = await intake.start('clerk', { ...request('paid', 'small'), requestId: 'paid again' });
+    expect((await test.until({ chain: second.id, kind: 'delegate' })).hold.needs).toMatchObject([{ reason: 'case' }]);
+    await test.relay.erase({ principal: 'customer-17' });
+    expect(await test.relay.trace(chains.done)).toMatchObject({ erased: true });
+  });
+});

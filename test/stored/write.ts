@@ -1,0 +1,55 @@
+// Writes a store and a bundle as this version does: `npx tsx test/stored/write.ts <name>`.
+// Run it once for each new format, and never change a folder that a release has written.
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { testRelay } from 'sealed-handoff/testing';
+import { exportChain } from '../../lib/evidence/export.js';
+import { BYTES, clerk, config, FAN_OUT, helper, PROSE, request, STARTED_AT } from './relay.js';
+
+const folder = join('test/fixtures/stored', process.argv[2] ?? '');
+if (existsSync(folder)) throw new Error(`${folder} exists. Name a new format.`);
+const scratch = mkdtempSync(join(tmpdir(), 'stored-'));
+const local = join(scratch, 'store.db');
+const test: any = await testRelay(config, { local, now: STARTED_AT });
+const { relay } = test;
+const intake = relay.agent('intake');
+const chains: Record<string, string> = {};
+
+async function start(name: string, step: string, data?: unknown, artifacts?: unknown[]) {
+  chains[name] = (await intake.start('clerk', { ...request(name, step, data), artifacts })).id;
+  await test.settle();
+}
+
+const clerks = relay.agent('clerk').work(clerk);
+const ledger = relay.agent('ledger').perform('credit', ({ target }: any) => {
+  if (target === 'unknown') throw new Error('The bank hung up.');
+  return 'posted';
+});
+const unlessLate = (run: any) => (run.context.part < FAN_OUT - 3 ? helper(run) : once(run.signal, 'abort'));
+relay.agent('helper').work(unlessLate, { concurrency: 4 });
+
+const file = await intake.upload('files', Buffer.from('an attachment'), { requestId: 'done' });
+await start('done', 'echo', { PROSE, BYTES }, [file]);
+await start('paid', 'small');
+await start('denied', 'forbidden');
+await start('unknown', 'small');
+await start('held', 'large');
+await start('delegated', 'split');
+await ledger.stop();
+await start('permitted', 'small');
+await clerks.stop();
+await start('waiting', 'recall');
+
+mkdirSync(folder, { recursive: true });
+writeFileSync(
+  join(folder, 'bundle.json'),
+  JSON.stringify(await exportChain(relay.session, chains.paid!, { content: true })),
+);
+writeFileSync(join(folder, 'root-key.pem'), await relay.publicKey());
+writeFileSync(join(folder, 'chains.json'), `${JSON.stringify(chains, null, 2)}\n`);
+await test.close();
+writeFileSync(join(folder, 'store.db.gz'), gzipSync(readFileSync(local), { level: 9 }));
+rmSync(scratch, { recursive: true });
