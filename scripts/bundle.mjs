@@ -1,13 +1,24 @@
-// Bundles each lambdas/<name>.ts to dist/lambdas/<name>/index.mjs, which the construct deploys as it is.
-import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+// Bundles each lambdas/<name>.ts to dist/lambdas/<name>/index.mjs, which the construct deploys as it is,
+// and the console's page to dist/console.
+import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const output = join(root, 'dist', 'lambdas');
 
-async function bundle(name) {
+async function publish(path, contents) {
+  const target = join(root, 'dist', path);
+  await mkdir(dirname(target), { recursive: true });
+  // A synth or a test that runs meanwhile must never see half a file, nor a draft in a Lambda's folder.
+  const draft = join(root, 'dist', `.${path.replaceAll('/', '.')}.${process.pid}`);
+  await writeFile(draft, contents);
+  await rename(draft, target);
+  // Not on stdout, where `npm pack --json` would mix it into its answer.
+  console.error(`dist/${path}  ${Math.ceil(contents.length / 1000)} kB`);
+}
+
+async function bundleLambda(name) {
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [`lambdas/${name}.ts`],
@@ -24,15 +35,24 @@ async function bundle(name) {
     },
     write: false,
   });
-  const [{ contents }] = outputFiles;
-  await mkdir(join(output, name), { recursive: true });
-  // A synth or a test that runs meanwhile must never see half a file.
-  const draft = join(output, `.${name}.${process.pid}`);
-  await writeFile(draft, contents);
-  await rename(draft, join(output, name, 'index.mjs'));
-  // Not on stdout, where `npm pack --json` would mix it into its answer.
-  console.error(`dist/lambdas/${name}/index.mjs  ${Math.round(contents.length / 1000)} kB`);
+  await publish(`lambdas/${name}/index.mjs`, outputFiles[0].contents);
+}
+
+async function bundleConsole() {
+  const { outputFiles } = await build({
+    absWorkingDir: join(root, 'lib', 'console', 'page'),
+    entryPoints: ['index.html', 'icon.svg', 'main.ts', 'main.css'],
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    outdir: 'out',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2023',
+    banner: { js: `/*! Includes Preact.\n${await readFile(join(root, 'node_modules/preact/LICENSE'), 'utf8')}*/` },
+    write: false,
+  });
+  await Promise.all(outputFiles.map(({ path, contents }) => publish(`console/${basename(path)}`, contents)));
 }
 
 const sources = (await readdir(join(root, 'lambdas'))).filter((file) => file.endsWith('.ts'));
-await Promise.all(sources.map((file) => bundle(basename(file, '.ts'))));
+await Promise.all([...sources.map((file) => bundleLambda(basename(file, '.ts'))), bundleConsole()]);

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { deferred } from '../../concurrency.js';
+import { serveConsole } from '../../console/server.js';
+import { RelayError } from '../../errors.js';
+import { connectAgent, onInterrupt } from '../agents/process.js';
+import type { Run } from '../command.js';
+import { ownFolder } from '../own-package.js';
+
+function toPort(text = '0'): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new RelayError('input.invalid', '--port is not a port. Give a number up to 65535, or leave it out.');
+}
+
+export const run: Run<{ port?: string; as?: string }> = async (invocation) => {
+  const { options, show } = invocation;
+  const port = toPort(options.port);
+  const relay = await connectAgent(invocation);
+  const { url, close } = await serveConsole(relay, {
+    port,
+    as: options.as,
+    page: join(ownFolder(), 'dist', 'console'),
+  });
+  const interrupted = deferred();
+  const stopListening = onInterrupt(interrupted.resolve);
+  show({ url }, () => [
+    `The console of ${relay.policy.name} is at`,
+    '',
+    `  ${url}`,
+    '',
+    'Whoever has this link on this machine acts with your credentials. Ctrl-C stops it.',
+  ]);
+  await interrupted.promise;
+  stopListening();
+  await close();
+};

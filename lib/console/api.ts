@@ -1,0 +1,131 @@
+import * as z from 'zod';
+import type { Approver } from '../agent/approver.js';
+import type { Answer } from '../agent/command.js';
+import type { Relay } from '../agent/relay.js';
+import type { Session } from '../agent/session.js';
+import type { Trace } from '../chain/trace.js';
+import { RelayError } from '../errors.js';
+import * as operations from '../operations/index.js';
+import type { QualityReport } from '../quality/read.js';
+import type { ApprovalRequest } from '../wire/delivery.js';
+import { keys } from '../wire/keys.js';
+import { type Graph, graphOf } from './graph.js';
+import { type Identity, identify } from './identity.js';
+
+const nothing = z.strictObject({});
+const agoMs = z.int().positive().optional();
+const vote = z.strictObject({ as: z.string(), hold: z.string() });
+const letters = z.strictObject({ queue: z.enum(operations.DLQS), ids: z.array(z.string()).min(1) });
+
+const INPUTS = {
+  identity: nothing,
+  counts: nothing,
+  approvals: z.strictObject({ as: z.string() }),
+  approve: vote,
+  reject: vote.extend({ reason: z.string().trim().min(1) }),
+  status: nothing,
+  chains: z.strictObject({
+    status: z.enum(operations.CHAIN_STATUSES).optional(),
+    agent: z.string().optional(),
+    agoMs,
+    after: z.string().optional(),
+  }),
+  chain: z.strictObject({ id: z.string() }),
+  feedback: z.strictObject({ run: z.string(), correct: z.boolean() }),
+  letters: nothing,
+  redrive: letters,
+  discard: letters,
+  quality: z.strictObject({ agoMs }),
+};
+
+export interface Outputs {
+  identity: Identity;
+  /** `holds` is by voter. */
+  counts: { holds: Record<string, number>; deadLetters: number };
+  approvals: ApprovalRequest[];
+  approve: Answer;
+  reject: Answer;
+  status: operations.Status;
+  chains: operations.ChainPage;
+  chain: { trace: Trace; graph: Graph; waits: operations.Wait[]; moreWaits: number };
+  feedback: Answer;
+  letters: operations.DeadLetters;
+  redrive: operations.Redriven[];
+  discard: operations.Discarded;
+  quality: QualityReport;
+}
+
+export type Call = keyof Outputs;
+export type Input<Name extends Call> = z.infer<(typeof INPUTS)[Name]>;
+export type Endpoint = (input: unknown) => Promise<unknown>;
+type Handlers = { [Name in Call]: (input: Input<Name>) => Promise<Outputs[Name]> };
+
+const FOR_APPROVERS: readonly Call[] = ['identity', 'counts', 'approvals', 'approve', 'reject'];
+
+/** From listings and depths alone, since the page asks every few seconds. */
+async function count({ backend }: Session, { voters, operates }: Identity): Promise<Outputs['counts']> {
+  const holds: Record<string, number> = {};
+  for (const voter of voters) {
+    let listed = 0;
+    for await (const _ of backend.objects.list(keys.hold(voter, ''))) listed++;
+    holds[voter] = listed;
+  }
+  const depths = await Promise.all((operates ? operations.DLQS : []).map((queue) => backend.queues.depth(queue)));
+  return { holds, deadLetters: depths.reduce((sum, { waiting, inFlight }) => sum + waiting + inFlight, 0) };
+}
+
+async function readChain(relay: Relay, id: string): Promise<Outputs['chain']> {
+  const trace = await relay.trace(id);
+  const { waits = [], moreWaits = 0 } = trace.closed ? {} : await operations.explain(relay.session, id);
+  return { trace, graph: graphOf(trace), waits, moreWaits };
+}
+
+function handlersOf(relay: Relay, identity: Identity): Handlers {
+  const { session } = relay;
+  const timeAt = (ago: number | undefined): number | undefined => ago && session.clock.now() - ago;
+  const voter = (name: string): Approver => {
+    if (identity.voters.includes(name)) return relay.approver(name);
+    const problem = `This console votes only as ${identity.voters.join(' or ')}. Start it with --as, under that approver's role.`;
+    throw new RelayError('store.forbidden', problem);
+  };
+  // Whoever reads a DLQ hides its letters meanwhile, so a redrive beside a listing would find none.
+  let lastLoan: Promise<unknown> = Promise.resolve();
+  const inTurn = <Result>(borrow: () => Promise<Result>): Promise<Result> => {
+    const loan = lastLoan.then(borrow);
+    lastLoan = loan.catch(() => {});
+    return loan;
+  };
+  return {
+    identity: async () => identity,
+    counts: () => count(session, identity),
+    approvals: ({ as }) => voter(as).pending(),
+    approve: ({ as, hold }) => voter(as).approve(hold),
+    reject: ({ as, hold, reason }) => voter(as).reject(hold, reason),
+    status: () => operations.readStatus(session),
+    chains: ({ agoMs, ...query }) => operations.listChains(session, { ...query, since: timeAt(agoMs) }),
+    chain: ({ id }) => readChain(relay, id),
+    feedback: ({ run, correct }) => relay.feedback(run, { correct }),
+    letters: () => inTurn(() => operations.readDeadLetters(session)),
+    redrive: (query) => inTurn(() => operations.redrive(session, query)),
+    discard: (query) => inTurn(() => operations.discardLetters(session, query)),
+    quality: async ({ agoMs }) => (await import('../quality/read.js')).readQuality(session, { split: timeAt(agoMs) }),
+  };
+}
+
+/** What the page may call. Each endpoint checks its input, and that this identity may use it. */
+export function createApi(relay: Relay, as: string | undefined): Record<string, Endpoint> {
+  const identity = identify(relay, as);
+  const handlers = handlersOf(relay, identity);
+  const endpoint =
+    <Name extends Call>(name: Name): Endpoint =>
+    (input) => {
+      if (!identity.operates && !FOR_APPROVERS.includes(name))
+        throw new RelayError('store.forbidden', "That needs the operator's role. Start the console without --as.");
+      const { data, error } = INPUTS[name].safeParse(input);
+      const field = error?.issues[0]?.path.join('.') || 'input';
+      if (error)
+        throw new RelayError('input.invalid', `The ${field} is missing or not valid. Correct it, and try again.`);
+      return handlers[name](data as Input<Name>);
+    };
+  return Object.fromEntries((Object.keys(INPUTS) as Call[]).map((name) => [name, endpoint(name)]));
+}

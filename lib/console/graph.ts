@@ -1,0 +1,141 @@
+import type { OpenWork, Trace, TraceRecord } from '../chain/trace.js';
+import { groupBy } from '../cli/views/layout.js';
+import { workId } from '../wire/ids.js';
+import type { Passage } from '../wire/record.js';
+
+export type NodeState =
+  | ('running' | 'held' | 'allowed' | 'done' | 'denied' | 'failed' | 'unknown' | 'canceled')
+  /** A call that got no run: it was held or denied, or it repeats an earlier write. */
+  | ('not sent' | 'repeat');
+
+/** One run with its attempts, or several alike branches. */
+export interface GraphNode {
+  id: string;
+  agent: string;
+  action?: string;
+  state: NodeState;
+  count: number;
+  attempts: number;
+  resumed: boolean;
+  /** The runs whose records tell of it. */
+  runs: string[];
+  column: number;
+  row: number;
+  /** The nodes with an edge to this one. */
+  from: string[];
+}
+
+export interface Graph {
+  nodes: GraphNode[];
+  columns: number;
+  rows: number;
+}
+
+interface Step extends Pick<GraphNode, 'id' | 'agent' | 'action' | 'state' | 'resumed' | 'runs'> {
+  next: Step[];
+  unsent: Step[];
+}
+
+type Alike = [Step, ...Step[]];
+
+const FEWEST_FOLDED = 4;
+const OPEN_STATES: Record<OpenWork['type'], NodeState | undefined> = {
+  run: 'running',
+  permit: 'running',
+  unknown: 'unknown',
+  hold: undefined,
+  delegation: undefined,
+};
+
+const DECIDED_STATES: Partial<Record<TraceRecord['decision'], NodeState>> = {
+  deny: 'denied',
+  hold: 'held',
+  fail: 'failed',
+  unknown: 'unknown',
+};
+
+function stateAfter({ kind, decision, reason }: TraceRecord): NodeState {
+  if (decision !== 'allow') return DECIDED_STATES[decision] ?? 'running';
+  if (reason.code === 'done') return 'done';
+  return kind === 'fail' || kind === 'resolve' ? 'failed' : 'allowed';
+}
+
+/** A run that is neither decided nor open was cut off with its chain or its branch. */
+function newStep(id: string, { to, action }: Pick<Passage, 'to' | 'action'>, resumed = false): Step {
+  return { id, agent: to, action, state: 'canceled', resumed, runs: [id], next: [], unsent: [] };
+}
+
+function treeOf({ chain, starter, records, open }: Trace): Step {
+  const root = newStep(workId(chain, 0), { to: starter });
+  const steps = new Map([[root.id, root]]);
+  if (records.length === 0) root.state = 'running';
+  for (const record of records) {
+    const { turn, kind, decision, passages } = record;
+    const step = steps.get(turn?.id ?? '');
+    if (!step || decision === 'note') continue;
+    if (decision === 'retry') {
+      const again = passages.at(-1)?.run;
+      if (again) steps.set(again, step);
+      Object.assign(step, { state: 'canceled', unsent: [], runs: again ? [...step.runs, again] : step.runs });
+      continue;
+    }
+    const resumed = kind === 'resume' && decision === 'allow';
+    if (!resumed) step.state = stateAfter(record);
+    if (!resumed && passages.length > 0) step.unsent = [];
+    for (const [index, passage] of passages.entries()) {
+      const child = newStep(passage.run ?? `${step.id}/${index}`, passage, resumed);
+      if (passage.run) steps.set(passage.run, child);
+      if (passage.run) step.next.push(child);
+      else step.unsent.push({ ...child, state: passage.repeats ? 'repeat' : 'not sent', runs: step.runs.slice(-1) });
+    }
+  }
+  const openHolds = new Set(open.map(({ id }) => id));
+  const stillHeld = new Set(records.filter(({ hold }) => hold && openHolds.has(hold.id)).map(({ turn }) => turn?.id));
+  for (const step of steps.values())
+    if (step.state === 'held' && !stillHeld.has(step.runs.at(-1))) step.state = 'canceled';
+  for (const { id, type } of open) {
+    const step = steps.get(id);
+    if (step) step.state = OPEN_STATES[type] ?? step.state;
+  }
+  return root;
+}
+
+/** Alike siblings share a node, and so does whatever follows from a shared node. */
+function foldedAfter(steps: Alike): Alike[] {
+  const following = steps.flatMap(({ next, unsent }) => [...next, ...unsent]);
+  return groupBy(following, ({ agent, action, state, resumed }) => [agent, action, state, resumed].join()).flatMap(
+    (alike) => (steps.length > 1 || alike.length >= FEWEST_FOLDED ? [alike] : alike.map((step): Alike => [step])),
+  );
+}
+
+/** Lays a chain out on a grid, left to right. Branches stack, and join again where their owner resumes. */
+export function graphOf(trace: Trace): Graph {
+  const nodes: GraphNode[] = [];
+
+  /** Gives the column and the row just past what it placed, and the nodes at which that ends. */
+  function place(steps: Alike, column: number, row: number, from: string[]): [number, number, string[]] {
+    const [{ id, agent, action, state, resumed }] = steps;
+    const runs = [...new Set(steps.flatMap((step) => step.runs))];
+    const attempts = steps.length > 1 ? 1 : runs.length;
+    nodes.push({ id, agent, action, state, resumed, count: steps.length, attempts, runs, column, row, from });
+
+    const following = foldedAfter(steps);
+    let extent: [number, number, string[]] = [column + 1, row + 1, [id]];
+    for (const resumes of [false, true]) {
+      const [start, bottom, sources] = extent;
+      let [right, nextRow] = [start, row];
+      const ends = following
+        .filter(([step]) => step.resumed === resumes)
+        .flatMap((alike) => {
+          const [pastColumn, pastRow, last] = place(alike, start, nextRow, sources);
+          [right, nextRow] = [Math.max(right, pastColumn), pastRow];
+          return last;
+        });
+      if (ends.length > 0) extent = [right, Math.max(bottom, nextRow), ends];
+    }
+    return extent;
+  }
+
+  const [columns, rows] = place([treeOf(trace)], 0, 0, []);
+  return { nodes, columns, rows };
+}

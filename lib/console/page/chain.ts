@@ -1,0 +1,88 @@
+import ms from 'ms';
+import { h } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Trace } from '../../chain/trace.js';
+import { counted, groupBy, shortDigest } from '../../cli/views/layout.js';
+import type { Wait } from '../../operations/index.js';
+import type { Outputs } from '../api.js';
+import type { Identity } from '../identity.js';
+import { drawGraph } from './drawing.js';
+import { el, type View } from './el.js';
+import { plainly } from './exact.js';
+import { useLive } from './live.js';
+import { badge, runName, when } from './marks.js';
+import { hrefOf, refine } from './place.js';
+import type { PageProps } from './shell.js';
+import { heading, loaded, notice } from './states.js';
+import { Timeline } from './timeline.js';
+
+function summary({ records, closed, erased, status, open }: Trace): View {
+  const [first, last] = [records[0], records.at(-1)];
+  if (!first || !last) return 'The gate has yet to see its start.';
+  const isHeld = status === 'open' && open.some(({ type }) => type === 'hold');
+  const took = (records.findLast(({ decision }) => decision !== 'note') ?? last).at - first.at;
+  const parts = [
+    ['started ', when(first.at)],
+    closed && `took ${ms(took)}`,
+    counted(records.length, 'signed record'),
+    ['policy ', el('code', shortDigest(last.policy))],
+    erased && 'content erased',
+    records.every(({ cloudtrail }) => !cloudtrail) && 'no CloudTrail',
+  ];
+  return [badge(isHeld ? 'held' : status), parts.filter(Boolean).map((part, index) => [index > 0 ? ' · ' : ' ', part])];
+}
+
+function waiting([wait, ...alike]: [Wait, ...Wait[]], { trace }: Outputs['chain'], { voters }: Identity): View {
+  const as = wait.on === 'approver' ? voters.find((voter) => wait.waitingFor?.includes(voter)) : undefined;
+  const action = as
+    ? el('a', { href: hrefOf('approvals', undefined, { as, hold: wait.id }) }, `Review it as ${as}`)
+    : el('span.muted', plainly(wait.remedy));
+  const who =
+    alike.length > 0 ? `Runs of ${wait.owner}` : runName(wait.owner, wait.on === 'approver' ? undefined : wait.id);
+  const since = when(wait.since ?? trace.records[0]?.at ?? Date.now());
+  return notice(
+    wait.on === 'approver' || wait.on === 'operator' ? 'warn' : 'busy',
+    el('strong', `${who}, `, since, ': '),
+    plainly(wait.message),
+    '. ',
+    action,
+  );
+}
+
+function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain'] }): View {
+  const { trace, graph, waits, moreWaits } = chain;
+  const [troubleOnly, setTroubleOnly] = useState(false);
+  const chosen = graph.nodes.find(({ id }) => id === query.node);
+  const toggle = el('input', { type: 'checkbox', checked: troubleOnly, onChange: () => setTroubleOnly(!troubleOnly) });
+  return [
+    trace.findings?.map(({ kind, message, eventId }) =>
+      notice('bad', el('strong', `CloudTrail finding, ${kind}: `), plainly(message), ' ', el('code', plainly(eventId))),
+    ),
+    trace.code && notice('bad', el('strong', plainly(trace.code), ': '), plainly(trace.message ?? '')),
+    groupBy(waits, ({ message }) => message).map((alike) => waiting(alike, chain, identity)),
+    moreWaits > 0 && el('p.muted', `${waits.length + moreWaits} pieces of work are open in all.`),
+    drawGraph(graph, chosen, (node) => refine({ node: node === chosen ? undefined : node.id })),
+    el(
+      '.section',
+      el('h2', chosen ? `Timeline of ${chosen.count > 1 ? `${chosen.count} × ` : ''}${chosen.agent}` : 'Timeline'),
+      el(
+        '.controls',
+        chosen && el('button.button', { onClick: () => refine({ node: undefined }) }, 'Show the whole chain'),
+        el('label.check', toggle, 'Only what was not allowed'),
+      ),
+    ),
+    h(Timeline, { key: chosen?.id, records: trace.records, graph, chosen, troubleOnly }),
+  ];
+}
+
+export function ChainPage(props: PageProps): View {
+  const id = props.id ?? '';
+  const [settled, setSettled] = useState(false);
+  const live = useLive('chain', { id }, settled ? 15_000 : undefined);
+  if (live.data && live.data.trace.closed !== settled) setSettled(!settled);
+  return [
+    el('a.back', { href: hrefOf('chains'), 'data-key': 'u' }, '← Chains'),
+    heading(el('span.id', plainly(id)), live.data ? summary(live.data.trace) : '\u00a0'),
+    loaded(live, (chain) => h(Story, { ...props, chain })),
+  ];
+}

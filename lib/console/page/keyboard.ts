@@ -1,0 +1,64 @@
+// A control takes a shortcut with `data-key`, and joins the list that j and k walk with `data-item`.
+
+export const SHORTCUTS: readonly (readonly [keys: string[], meaning: string])[] = [
+  [['1', '2', '3', '4'], 'Chains, approvals, dead letters, quality'],
+  [['j', 'k'], 'Next and previous item'],
+  [['Enter'], 'Open the item'],
+  [['u'], 'Up to the list of chains'],
+  [['/'], 'Go to a chain by its id'],
+  [['p'], 'Pause or resume the list of chains'],
+  [['a', 'r'], 'Approve or reject, with a confirmation'],
+  [['t'], 'Light or dark'],
+  [['?'], 'This list'],
+];
+
+const items = (): HTMLElement[] =>
+  [...document.querySelectorAll<HTMLElement>('[data-item]')].filter((item) => item.checkVisibility());
+const indexOfFocus = (): number => items().findIndex((item) => item.contains(document.activeElement));
+
+export function focusHeading(): void {
+  document.querySelector<HTMLElement>('h1')?.focus({ preventScroll: true });
+}
+
+function onKey(event: KeyboardEvent): void {
+  const { key, ctrlKey, metaKey, altKey, target } = event;
+  if (ctrlKey || metaKey || altKey || document.querySelector('dialog[open]')) return;
+  if (target instanceof HTMLElement && target.matches('input:not([type=checkbox]), textarea, select')) {
+    if (key === 'Escape') focusHeading();
+    return;
+  }
+  if (key === 'j' || key === 'k') {
+    items()[Math.max(0, indexOfFocus() + (key === 'j' ? 1 : -1))]?.focus();
+    return;
+  }
+  const control = document.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+}
+
+/** Where an update removes or moves what had the focus, it goes back there, or else to the item in its place. */
+function keepFocus(): void {
+  let last: { element: HTMLElement; index: number } | undefined;
+  const remember = (): void => {
+    last = { element: document.activeElement as HTMLElement, index: indexOfFocus() };
+  };
+  addEventListener('focusin', remember);
+  addEventListener('pointerdown', () => {
+    last = undefined;
+  });
+  new MutationObserver(() => {
+    if (!last) return;
+    if (document.activeElement !== document.body) return remember();
+    const { element, index } = last;
+    const heir = element.isConnected ? element : items()[Math.min(index, items().length - 1)];
+    if (heir) heir.focus({ preventScroll: true });
+    else focusHeading();
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
+export function listenToKeyboard(): void {
+  addEventListener('keydown', onKey);
+  keepFocus();
+}

@@ -1,0 +1,49 @@
+import type { Session } from '../agent/session.js';
+import { RelayError } from '../errors.js';
+import { walkChains } from '../operations/index.js';
+import { type Observed, observe } from './observe.js';
+import { assessQuality, type Quality } from './report.js';
+
+/** Times are when chains started, in epoch milliseconds. */
+export interface QualityQuery {
+  since?: number;
+  until?: number;
+  /** Where the later period begins. By default the chains are split into halves. */
+  split?: number;
+  /** The most chains in each period. The newest are read. */
+  limit?: number;
+  onProgress?(chains: number): void;
+}
+
+export interface QualityReport extends Quality {
+  /** Older chains were left unread. */
+  limited: boolean;
+}
+
+const LIMIT = 1000;
+
+export async function readQuality(session: Session, query: QualityQuery = {}): Promise<QualityReport> {
+  const { since, until, split, limit = LIMIT, onProgress } = query;
+  const bounds = [since, split, until].filter((time) => time !== undefined);
+  if (bounds.some((time, index) => time >= (bounds[index + 1] ?? Number.POSITIVE_INFINITY)))
+    throw new RelayError('input.invalid', 'The times are out of order. Put "since" before "split" before "until".');
+
+  let [read, limited] = [0, false];
+  async function newest(most: number, period: Pick<QualityQuery, 'since' | 'until'>): Promise<Observed[]> {
+    const chains: Observed[] = [];
+    for await (const { startedAt, records } of walkChains(session, { ...period, limit: most + 1 })) {
+      if (chains.length === most) limited = true;
+      else chains.push(observe(startedAt, records));
+      onProgress?.(++read);
+    }
+    return chains;
+  }
+
+  if (split !== undefined) {
+    const before = await newest(limit, { since, until: split });
+    return { ...assessQuality(before, await newest(limit, { since: split, until })), limited };
+  }
+  const chains = await newest(2 * limit, { since, until });
+  const half = Math.ceil(chains.length / 2);
+  return { ...assessQuality(chains.slice(half), chains.slice(0, half)), limited };
+}

@@ -1,0 +1,85 @@
+import { type Calibration, calibrate, FEWEST_JUDGED, judgedAmong } from './calibration.js';
+import { comparisonsOf, type Drift, FALSE_ALARM_RATE, FEWEST_CHAINS, testDrift } from './drift.js';
+import { compareHistoryModes, FEWEST_VISITS, type HistoryRow } from './history-modes.js';
+import type { Observed, Outcome } from './observe.js';
+
+const NAMES = {
+  agent: ({ agent }: Outcome): string[] => [agent],
+  model: ({ model }: Outcome): string[] => (model === undefined ? [] : [model]),
+  route: ({ routes }: Outcome): string[] => routes,
+};
+export type Grouping = keyof typeof NAMES;
+
+export interface Group {
+  by: Grouping;
+  name: string;
+  outcomes: number;
+  /** Those with both a stated confidence and a vote or feedback. */
+  judged: number;
+  /** Null where there is too little data. */
+  calibration: Calibration | null;
+  drift: Drift[];
+}
+
+/** When its first and last chains started. Null without a chain. */
+export type Span = { chains: number; first: number; last: number } | null;
+
+export interface Quality {
+  before: Span;
+  after: Span;
+  method: {
+    test: string;
+    tests: number;
+    falseAlarmRate: number;
+    /** Below these, there is too little data. */
+    fewest: { judged: number; chains: number; deliveries: number };
+  };
+  groups: Group[];
+  history: HistoryRow[];
+}
+
+function spanOf(period: readonly Observed[]): Span {
+  const times = period.map(({ startedAt }) => startedAt).sort((a, b) => a - b);
+  return times.length > 0 ? { chains: times.length, first: times[0] as number, last: times.at(-1) as number } : null;
+}
+
+/** For each name, its outcomes in each chain that has some. */
+function byName(period: readonly Observed[], by: Grouping): Map<string, Outcome[][]> {
+  const groups = new Map<string, Outcome[][]>();
+  for (const { outcomes } of period) {
+    for (const name of new Set(outcomes.flatMap(NAMES[by]))) {
+      const chains = groups.get(name) ?? [];
+      chains.push(outcomes.filter((outcome) => NAMES[by](outcome).includes(name)));
+      groups.set(name, chains);
+    }
+  }
+  return groups;
+}
+
+/** Calibration and history modes cover both periods. Drift compares one with the other. */
+export function assessQuality(before: readonly Observed[], after: readonly Observed[]): Quality {
+  const groups = (Object.keys(NAMES) as Grouping[]).flatMap((by) => {
+    const [earlier, later] = [byName(before, by), byName(after, by)];
+    return [...new Set([...earlier.keys(), ...later.keys()])].sort().map((name) => {
+      const periods = [earlier.get(name) ?? [], later.get(name) ?? []] as const;
+      return { by, name, outcomes: periods.flat(2), comparisons: comparisonsOf(...periods, by !== 'route') };
+    });
+  });
+  const drifts = testDrift(groups.flatMap(({ comparisons }) => comparisons));
+  return {
+    before: spanOf(before),
+    after: spanOf(after),
+    method: {
+      test: "two-sided permutation test of chains' means, with Holm's correction",
+      tests: [...drifts.values()].filter(({ p }) => p !== null).length,
+      falseAlarmRate: FALSE_ALARM_RATE,
+      fewest: { judged: FEWEST_JUDGED, chains: FEWEST_CHAINS, deliveries: FEWEST_VISITS },
+    },
+    groups: groups.map(({ by, name, outcomes, comparisons }) => {
+      const judged = judgedAmong(outcomes);
+      const drift = comparisons.map((comparison) => drifts.get(comparison) as Drift);
+      return { by, name, outcomes: outcomes.length, judged: judged.length, calibration: calibrate(judged), drift };
+    }),
+    history: compareHistoryModes([...before, ...after].flatMap(({ visits }) => visits)),
+  };
+}
