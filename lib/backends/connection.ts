@@ -46,6 +46,11 @@ export function physicalQueueSuffix(queue: QueueName): string {
   return `${start}-${createHash('sha256').update(queue).digest('hex').slice(0, DIGEST_LENGTH)}.fifo`;
 }
 
+/** What the name of each of the deployment's queues starts with. */
+export function queuePrefixOf({ queueUrlPrefix }: Connection): string {
+  return queueUrlPrefix.slice(queueUrlPrefix.lastIndexOf('/') + 1);
+}
+
 export function bucketOf(connection: Connection, key: string): string {
   const isEvidence = EVIDENCE_PREFIXES.some((prefix) => key.startsWith(prefix));
   return isEvidence ? connection.evidenceBucket : connection.contentBucket;

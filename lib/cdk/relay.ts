@@ -94,7 +94,9 @@ export class Relay<Config extends RelayConfig = RelayConfig> extends Construct {
 
     const existing = props.trail ? props.trail.existing : undefined;
     existing?.bucket.enableEventBridgeNotification();
-    const trailProps = { name: `${queuePrefix}trail`, key: keys.services, queueArnPrefix: queues.arnPrefix };
+    // CloudTrail refuses a name with two separators in a row.
+    const trailName = `${queuePrefix}trail`.replace(/[-_]{2,}/g, '-');
+    const trailProps = { name: trailName, key: keys.services, queueArnPrefix: queues.arnPrefix };
     const trail =
       props.trail === undefined ? new Trail(this, 'Trail', { ...trailProps, storage, removalPolicy }) : undefined;
     const logs = existing ?? trail?.logs;

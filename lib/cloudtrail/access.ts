@@ -1,6 +1,6 @@
 import { physicalQueueSuffix } from '../backends/connection.js';
 import type { Identity } from '../backends/roles.js';
-import { outboxOf } from '../wire/keys.js';
+import { MARKER_PREFIXES, outboxOf } from '../wire/keys.js';
 import { own } from '../wire/value.js';
 import { deploymentsAt } from './deployments.js';
 import type { Deployment, Finding, TrailEvent } from './formats.js';
@@ -24,9 +24,9 @@ function mayTouch(who: Identity, { action, place, key }: TrailEvent, { stores }:
   const isKeeper = who.kind === 'gate' || who.kind === 'operator';
   const isOwner = isSender(who) && who.name === owner && OWN_FOLDERS.includes(folder);
   const isListed = (use: 'read' | 'write'): boolean =>
-    folder === 'artifacts' && who.kind === 'agent' && own(stores, owner)?.[use].includes(who.name) === true;
+    folder === 'artifacts' && isSender(who) && own(stores, owner)?.[use].includes(who.name) === true;
   if (action === 'read') return isKeeper || isOwner || isListed('read');
-  if (action === 'delete') return isKeeper;
+  if (action === 'delete') return isKeeper && !MARKER_PREFIXES.some((prefix) => key.startsWith(prefix));
   if (folder === 'artifacts') return isListed('write');
   if (folder === 'envelopes') return isOwner;
   return who.kind === 'gate' || (folder === 'claims' && isOwner);

@@ -1,5 +1,6 @@
 import type { Objects } from '../backends/ports.js';
 import type { Roles } from '../backends/roles.js';
+import { mayRead } from '../disclosure/stores.js';
 import type { Policy } from '../policy/policy.js';
 import { canonical, sha256 } from '../wire/digest.js';
 import type { Deployment, Site } from './formats.js';
@@ -23,9 +24,10 @@ function parseKey(key: string): { hour: number; digest: string } {
 export function currentDeployment(site: Site, policy: Policy, roles: Roles, now: number): Deployment {
   const { region, contentBucket, evidenceBucket, queueUrlPrefix } = site;
   const stores = Object.fromEntries(
-    Object.entries(policy.stores).flatMap(([name, { bucket, read, write }]) =>
-      bucket ? [] : [[name, { read, write }]],
-    ),
+    Object.entries(policy.stores).flatMap(([name, store]) => {
+      const approvers = Object.keys(policy.approvers).filter((approver) => mayRead(policy, approver, store));
+      return store.bucket ? [] : [[name, { read: [...store.read, ...approvers], write: store.write }]];
+    }),
   );
   const hour = now - (now % HOUR_MS);
   return { from: hour, until: hour, region, contentBucket, evidenceBucket, queueUrlPrefix, roles, stores };

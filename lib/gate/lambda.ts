@@ -1,4 +1,4 @@
-import { type Connection, physicalQueueSuffix } from '../backends/connection.js';
+import { type Connection, physicalQueueSuffix, queuePrefixOf } from '../backends/connection.js';
 import type { Message } from '../backends/ports.js';
 import { RelayError } from '../errors.js';
 import { Courier } from '../queues/courier.js';
@@ -29,12 +29,12 @@ class Undecided extends Error {
 /** The gate as an SQS-triggered Lambda. The event source's queue is what tells it who sent a message. */
 export function gateHandler(
   options: Omit<GateOptions, 'courier'>,
-  { queueUrlPrefix }: Connection,
+  connection: Connection,
   report: (error: unknown, origin?: Origin) => void,
 ): (event: SqsEvent) => Promise<BatchResponse> {
   const courier = new Courier(options.backend, options.clock);
   const gate = new Gate({ ...options, courier });
-  const prefix = queueUrlPrefix.slice(queueUrlPrefix.lastIndexOf('/') + 1);
+  const prefix = queuePrefixOf(connection);
   const queues = new Map(gateQueues(options).map((queue) => [prefix + physicalQueueSuffix(queue), queue]));
   const queueOf = ({ eventSourceARN }: SqsRecord): QueueName => {
     const queue = queues.get(eventSourceARN.slice(eventSourceARN.lastIndexOf(':') + 1));

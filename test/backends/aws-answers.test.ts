@@ -49,6 +49,7 @@ describe('S3', () => {
         Key: 'chains/c/1',
         Body: bytes(''),
         IfNoneMatch: '*',
+        ChecksumAlgorithm: 'SHA256',
         ChecksumSHA256: '47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=',
       },
     ]);

@@ -8,6 +8,7 @@ import { describe, expect, it } from 'vitest';
 import { readConnection } from '../../lib/backends/connection.js';
 import { MAX_RECEIVES } from '../../lib/backends/ports.js';
 import { Relay, type RelayProps, RelayStack } from '../../lib/cdk/index.js';
+import { defineRelay } from '../../lib/policy/define.js';
 import { desk, newApp, synth } from './apps.js';
 import { Account } from './proof/account.js';
 import { find, OFFLINE, ofType, resourcesOf } from './proof/resources.js';
@@ -225,6 +226,14 @@ describe('the trail', () => {
     expect(ofType(resources, 'CloudTrail::Trail')).toEqual([]);
     expect([await reads(OFFLINE.account), await reads('444455556666')]).toEqual([true, false]);
     expect(await account.allows(correlator, { action: 'kms:Decrypt', resource: key, context })).toBe(true);
+  });
+
+  it('has a name that CloudTrail accepts, wherever the name of the relay is cut', () => {
+    const agents = { intake: { purpose: 'Open cases', starts: true } } as const;
+    const { resources } = relayWith(() => ({
+      config: defineRelay({ name: 'customer-support-eu-west', agents, routes: {} }),
+    }));
+    expect(ofType(resources, 'CloudTrail::Trail')[0]!.properties.TrailName).toMatch(/^[a-z0-9]+([-_][a-z0-9]+)*$/);
   });
 
   it('can be off', () => {

@@ -7,7 +7,7 @@ import type { Connection } from '../connection.js';
 import type { Backend } from '../ports.js';
 import { S3Objects } from './objects.js';
 import { LONGEST_POLL_MS, POLL_GRACE_MS, SqsQueues } from './queues.js';
-import { Session } from './session.js';
+import { clientSettings, Session } from './session.js';
 
 /** A client given here is used as it is configured, timeouts included, and is left open. */
 export interface AwsClients {
@@ -24,7 +24,7 @@ function once<Value>(make: () => Value): () => Value {
 
 function s3ClientFor(session: Session): S3Client {
   return new S3Client({
-    ...session.clientSettings(),
+    ...clientSettings(session.connection),
     // An emulator has no host name for each bucket.
     forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL),
     // Whoever reads an object checks its digest or its signature, so the SDK need not hash it as well.
@@ -33,7 +33,10 @@ function s3ClientFor(session: Session): S3Client {
 }
 
 function sqsClientFor(session: Session): SQSClient {
-  return new SQSClient({ ...session.clientSettings(LONGEST_POLL_MS + POLL_GRACE_MS), useQueueUrlAsEndpoint: false });
+  return new SQSClient({
+    ...clientSettings(session.connection, LONGEST_POLL_MS + POLL_GRACE_MS),
+    useQueueUrlAsEndpoint: false,
+  });
 }
 
 export function openAws(

@@ -1,11 +1,11 @@
 import { PublishBatchCommand, SNSClient } from '@aws-sdk/client-sns';
 import { numbered } from './batch.js';
 import type { Publish } from './queues.js';
-import type { Session } from './session.js';
+import { clientSettings, type Session } from './session.js';
 
 export function snsPublisher(
   session: Session,
-  sns: SNSClient = session.own(new SNSClient(session.clientSettings())),
+  sns: SNSClient = session.own(new SNSClient(clientSettings(session.connection))),
 ): Publish {
   return (bodies) =>
     sns.send(

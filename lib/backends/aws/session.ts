@@ -18,6 +18,19 @@ interface ClientSettings {
   };
 }
 
+/** The timeout is on silence, not on the whole request: a large transfer may take long, and a stalled body fails. */
+export function clientSettings({ region }: Connection, silenceMs: number = SILENCE_TIMEOUT_MS): ClientSettings {
+  return {
+    region,
+    requestHandler: {
+      connectionTimeout: CONNECTION_TIMEOUT_MS,
+      socketTimeout: silenceMs,
+      httpAgent: { maxSockets: MAX_SOCKETS },
+      httpsAgent: { maxSockets: MAX_SOCKETS },
+    },
+  };
+}
+
 /** What the ports of one AWS back end share: its settings, the clients it made, and the waits that closing ends. */
 export class Session {
   private readonly clients: { destroy(): void }[] = [];
@@ -28,19 +41,6 @@ export class Session {
     readonly connection: Connection,
     readonly clock: Clock,
   ) {}
-
-  /** The timeout is on silence, not on the whole request: a large transfer may take long, and a stalled body fails. */
-  clientSettings(silenceMs: number = SILENCE_TIMEOUT_MS): ClientSettings {
-    return {
-      region: this.connection.region,
-      requestHandler: {
-        connectionTimeout: CONNECTION_TIMEOUT_MS,
-        socketTimeout: silenceMs,
-        httpAgent: { maxSockets: MAX_SOCKETS },
-        httpsAgent: { maxSockets: MAX_SOCKETS },
-      },
-    };
-  }
 
   /** The client is destroyed on `close`. One that a user passed in is theirs, and is not. */
   own<Client extends { destroy(): void }>(client: Client): Client {

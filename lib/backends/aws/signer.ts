@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { GetPublicKeyCommand, KMSClient, SignCommand } from '@aws-sdk/client-kms';
 import type { Signer } from '../ports.js';
-import type { Session } from './session.js';
+import { clientSettings, type Session } from './session.js';
 
 const INTEGER_BYTES = 32;
 
@@ -15,7 +15,7 @@ function toRawSignature(der: Buffer): Buffer {
 
 export function kmsSigner(
   session: Session,
-  kms: KMSClient = session.own(new KMSClient(session.clientSettings())),
+  kms: KMSClient = session.own(new KMSClient(clientSettings(session.connection))),
 ): Signer {
   const KeyId = session.connection.signingKey;
   let publicKey: Promise<KeyObject> | undefined;

@@ -69,12 +69,12 @@ export function guardContent(bucket: Bucket, policy: Policy, { members, key, gat
       resources: under(arn, MARKER_PREFIXES),
       conditions: unlessRole(...sweepers),
     }),
-    // A create-only write succeeds over a delete marker.
-    deny('NoDeleteMarkers', {
-      actions: ['s3:DeleteObject'],
-      notResources: under(arn, ['holds/']),
-      conditions: unlessRole(...sweepers),
-    }),
+    // A create-only write succeeds once the key is deleted.
+    members.denyAllBut(
+      'OnlyErasureDeletes',
+      { senders: [OPERATOR], roles: [gate, ...sweepers] },
+      { actions: DELETE, resources: under(arn, ['']) },
+    ),
     // An artifact is always named with its version, so a newer one replaces nothing.
     deny('CreateOnly', { ...UNCONDITIONAL_PUT, notResources: under(arn, ['artifacts/']) }),
     ...ownEncryptionOnly(bucket, key.keyArn),

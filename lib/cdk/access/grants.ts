@@ -1,4 +1,5 @@
 import type { Identity } from '../../backends/roles.js';
+import { mayRead } from '../../disclosure/stores.js';
 import type { Policy, StorePolicy } from '../../policy/policy.js';
 import { CONTENT_PREFIXES, inboxOf, outboxOf, type QueueName } from '../../wire/keys.js';
 
@@ -31,6 +32,7 @@ export interface Grant {
 const READ = ['s3:GetObject', 's3:GetObjectVersion'];
 const PUT = ['s3:PutObject'];
 const LIST = ['s3:ListBucket'];
+const LIST_ALL = [...LIST, 's3:ListBucketVersions'];
 const SEND = ['sqs:SendMessage'];
 export const CONSUME = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'];
 const ATTRIBUTES = ['sqs:GetQueueAttributes'];
@@ -54,13 +56,15 @@ const dataKey = (at: Places, ...services: string[]): Grant => ({
   via: services.map((service) => `${service}.${at.region}.amazonaws.com`),
 });
 
-const erase = (at: Places, prefixes: readonly string[]): Grant[] => [
-  { actions: ['s3:ListBucketVersions'], resources: [at.content], prefixes },
-  { actions: ['s3:DeleteObjectVersion'], resources: under(at.content, prefixes) },
-];
+/** Only versions are deleted, but DeleteObjects is documented to need `s3:DeleteObject` as well. */
+const erase = (at: Places, prefixes: readonly string[]): Grant => ({
+  actions: ['s3:DeleteObject', 's3:DeleteObjectVersion'],
+  resources: under(at.content, prefixes),
+});
 
 const readEverything = (at: Places): Grant[] => [
-  { actions: LIST, resources: [at.content, at.evidence] },
+  { actions: LIST_ALL, resources: [at.content] },
+  { actions: LIST, resources: [at.evidence] },
   { actions: READ, resources: [`${at.content}/*`, `${at.evidence}/*`] },
 ];
 
@@ -90,10 +94,11 @@ function agent(at: Places, policy: Policy, name: string): Grant[] {
   ];
 }
 
-function approver(at: Places, _policy: Policy, name: string): Grant[] {
+function approver(at: Places, policy: Policy, name: string): Grant[] {
+  const stores = storeArns(at, policy, (store) => mayRead(policy, name, store));
   return [
     ...sender(at, name),
-    { actions: READ, resources: own(at, name, 'envelopes', 'deliveries', 'receipts', 'holds') },
+    { actions: READ, resources: [...own(at, name, 'envelopes', 'deliveries', 'receipts', 'holds'), ...stores] },
     { actions: LIST, resources: [at.content], prefixes: [`holds/${name}/`] },
   ];
 }
@@ -102,7 +107,7 @@ function operator(at: Places, _policy: Policy, name: string): Grant[] {
   return [
     ...sender(at, name),
     ...readEverything(at),
-    ...erase(at, [...CONTENT_PREFIXES, 'holds/']),
+    erase(at, [...CONTENT_PREFIXES, 'holds/']),
     { actions: CONSUME, resources: [at.queue('denied'), at.queue('failed'), at.queue('failed-timers')] },
     { actions: ATTRIBUTES, resources: [`${at.queues}*`] },
     readRoles(at),
@@ -117,10 +122,10 @@ function gate(at: Places, policy: Policy): Grant[] {
     { actions: PUT, resources: under(at.content, ['holds/', 'keys/']) },
     { actions: PUT, resources: under(at.evidence, ['chains/', 'strays/', 'policies/', 'index/']) },
     { actions: ['s3:DeleteObject'], resources: under(at.content, ['holds/']) },
-    ...erase(at, ['envelopes/', 'deliveries/', 'memory/']),
+    erase(at, ['envelopes/', 'deliveries/', 'memory/']),
     { actions: READ, resources: storeArns(at, policy, ({ bucket }) => bucket !== undefined) },
     // Without it an invented artifact answers 403, which would be retried as a fault instead of denied.
-    { actions: LIST, resources: [...outsideBuckets].map((name) => bucketArn(at, name)) },
+    { actions: LIST_ALL, resources: [...outsideBuckets].map((name) => bucketArn(at, name)) },
     { actions: [...CONSUME, ...ATTRIBUTES], resources: [`${at.queues}outbox*`, at.queue('timers')] },
     { actions: SEND, resources: [`${at.queues}inbox*`, at.queue('timers'), at.queue('denied')] },
     { actions: ['sns:Publish'], resources: [at.notices] },

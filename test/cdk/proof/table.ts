@@ -26,7 +26,7 @@ interface ObjectAccess {
   versioned?: boolean;
 }
 
-function objectRows(resource: string, { put = [], get, hide = [], erase = [], versioned }: ObjectAccess): Row[] {
+function objectRows(resource: string, { put = [], get, erase = [], hide = erase, versioned }: ObjectAccess): Row[] {
   return [
     { action: 's3:PutObject', resource, context: CREATE_ONLY, allowed: put },
     { action: 's3:PutObject', resource, allowed: versioned ? put : [] },
@@ -55,7 +55,7 @@ export function contentRows({ connection }: Account, policy: Policy, senders = s
       objectRows(at(`holds/${name}/h`), {
         put: [GATE],
         get: isAgent ? both : [name, ...both],
-        hide: [GATE],
+        hide: both,
         erase: [OPERATOR],
       }),
     ];
@@ -63,9 +63,13 @@ export function contentRows({ connection }: Account, policy: Policy, senders = s
   const stores = Object.entries(policy.stores).map(([name, store]) => {
     const key = `${storePrefix(name, store)}f/a`;
     const access = { put: store.write, versioned: true };
+    // Approvers may read what the performer of an action that they hold could.
+    const approvers = Object.values(policy.actions)
+      .filter(({ performedBy }) => store.read.includes(performedBy))
+      .flatMap(({ approvals }) => approvals.flatMap(({ by }) => by));
     return store.bucket
-      ? objectRows(key.replace('s3://', 'arn:aws:s3:::'), { ...access, get: [GATE, ...store.read] })
-      : objectRows(at(key), { ...access, get: [...both, ...store.read], erase: [OPERATOR] });
+      ? objectRows(key.replace('s3://', 'arn:aws:s3:::'), { ...access, get: [GATE, ...store.read, ...approvers] })
+      : objectRows(at(key), { ...access, get: [...both, ...store.read, ...approvers], erase: [OPERATOR] });
   });
   return [
     ...own,
@@ -73,6 +77,8 @@ export function contentRows({ connection }: Account, policy: Policy, senders = s
     // A segment may have an agent's name.
     objectRows(at(`memory/p/${senders[0]}/e`), { put: [GATE], get: both, erase: both }),
     objectRows(at('artifacts/undeclared/f/a'), { get: both, erase: [OPERATOR] }),
+    objectRows(at('claims/gate/c/beat-1'), { put: [GATE], get: both }),
+    objectRows(at('deliveries/gate/c/d'), { put: [GATE], get: both, erase: both }),
     objectRows(at('cases/d'), { put: [GATE], get: both }),
     objectRows(at('keys/blinding'), { put: [GATE], get: both }),
   ].flat();
@@ -113,9 +119,8 @@ function bucketRows({ connection, resources }: Account, policy: Policy): Row[] {
       list('s3:ListBucket', `holds/${name}/`, name in policy.agents ? both : [...both, name]),
       list('s3:ListBucket', `deliveries/${name}/`, both),
     ]),
-    ...['envelopes/a/', 'deliveries/a/', 'memory/p/'].map((prefix) => list('s3:ListBucketVersions', prefix, both)),
-    ...['artifacts/s/', 'holds/a/'].map((prefix) => list('s3:ListBucketVersions', prefix, [OPERATOR])),
-    list('s3:ListBucketVersions', 'claims/', []),
+    { action: 's3:ListBucketVersions', resource: content, allowed: both },
+    ...['envelopes/a/', 'artifacts/s/', 'holds/a/'].map((prefix) => list('s3:ListBucketVersions', prefix, both)),
     ...nobody(evidence, 's3:ListBucketVersions'),
     ...[content, evidence, ...trail.map(({ arn }) => arn)].flatMap((bucket) => nobody(bucket, MANAGE_BUCKET)),
     ...trail.flatMap(({ arn }) => objectRows(`${arn}/${logFile}`, { get: [CORRELATOR] })),
