@@ -29,6 +29,7 @@ function aboutSubject(situation: Situation, subject: Subject): Partial<About> {
   switch (subject.type) {
     case 'turn':
     case 'resend':
+    case 'refused':
       return { turn: subject.turn };
     case 'hold':
       return { turn: subject.hold.turn, envelope: subject.hold.envelope };

@@ -67,11 +67,11 @@ export class Batch {
       await this.catchUp(arrival);
     }
     const redone = await this.effectsToRedo(arrival, meaning, earlier);
+    const effects: Due['effect'][] = [...redone, ...(meaning.type === 'nothing' ? meaning.effects : [])];
+    // A gate that had yet to hear of the erasure may have staged deliveries, and then failed or died.
+    if (this.tip.state.head?.erased) effects.push({ type: 'purge' });
     return {
-      due: [...redone, ...(meaning.type === 'nothing' ? meaning.effects : [])].map((effect) => ({
-        effect,
-        again: true,
-      })),
+      due: effects.map((effect) => ({ effect, again: true })),
       refusal: meaning.type === 'refusal' ? meaning : undefined,
     };
   }

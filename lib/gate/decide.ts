@@ -70,15 +70,17 @@ function newHead({ chain, now, policy, blind }: Situation): Head {
   };
 }
 
-/** What follows whenever a chain opens, ends or is reopened. */
+/** What follows whenever a chain opens, ends, is reopened, or has its last write settled after its end. */
 function announce(draft: Draft): void {
   const { state, chain, index } = draft.situation;
   const { startedAt, principal, agents, ending } = draft.head;
-  if (state.head && state.head.ending === ending) return;
+  const unsettled = ending !== undefined && draft.work.rows().length > 0;
+  const closesLate = ending !== undefined && !unsettled && state.work.size > 0;
+  if (state.head && state.head.ending === ending && !closesLate) return;
   const status = ending?.status ?? 'open';
   draft.effects.push({
     type: 'index',
-    key: keys.index({ startedAt, chain, record: index, status, principal, agents }),
+    key: keys.index({ startedAt, chain, record: index, status, principal, agents, unsettled }),
   });
   if (ending) return;
   draft.startHeartbeat();

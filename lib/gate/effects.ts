@@ -1,9 +1,11 @@
 import { LONGEST_DELAY_MS } from '../backends/ports.js';
 import { sequenceOf, type Tip } from '../chain/log.js';
 import { inParallel } from '../concurrency.js';
+import { sendersOf } from '../policy/policy.js';
 import { REVOKED } from '../wire/claim.js';
 import { sha256 } from '../wire/digest.js';
 import { FORMAT } from '../wire/format.js';
+import { GATE } from '../wire/ids.js';
 import { inboxOf, keys, type QueueName } from '../wire/keys.js';
 import type { InboxPointer, Tick } from '../wire/pointer.js';
 import type { Effect } from '../wire/record.js';
@@ -13,12 +15,13 @@ import type { Services } from './services.js';
 
 /** `again` where the effect may have been carried out before. */
 export interface Due {
-  effect: Effect;
+  /** No record lists a `purge`, which destroys the deliveries of an erased chain. */
+  effect: Effect | { type: 'purge' };
   again: boolean;
 }
 
 /** Memory is there before a recipient starts, and all else before whoever waits for a receipt hears of it. */
-const PHASES: readonly ((effect: Effect) => boolean)[] = [
+const PHASES: readonly ((effect: Due['effect']) => boolean)[] = [
   ({ type }) => type === 'remember',
   ({ type }) => type !== 'remember' && type !== 'receipt',
   (effect) => effect.type === 'receipt' && effect.receipt.decision === undefined,
@@ -39,6 +42,16 @@ export class Effects {
       const phase = due.filter(({ effect }) => inPhase(effect));
       if (phase.length > 0) await inParallel(phase, (one) => this.apply(one), EFFECTS_AT_ONCE);
     }
+    await this.undoOutrun(due.filter(({ effect }) => effect.type === 'ask' || effect.type === 'remember'));
+  }
+
+  /** While these writes were on their way, another gate may have closed the hold, or an operator erased the chain. */
+  private async undoOutrun(written: readonly Due[]): Promise<void> {
+    if (written.length === 0) return;
+    const latest = await this.services.log.latest(this.tip);
+    if (sequenceOf(latest) === sequenceOf(this.tip)) return;
+    const outrun = written.filter(({ effect }) => effect.type === 'ask' || latest.state.head?.erased);
+    await new Effects(this.services, latest).carryOut(outrun);
   }
 
   private async apply({ effect, again }: Due): Promise<unknown> {
@@ -52,9 +65,8 @@ export class Effects {
       case 'timer':
         return this.arm({ at: effect.at, beat: effect.beat });
       case 'remember': {
-        const staged = state.head?.erased
-          ? undefined
-          : await objects.get(effect.from.key, { version: effect.from.version });
+        if (state.head?.erased) return objects.destroy(effect.key);
+        const staged = await objects.get(effect.from.key, { version: effect.from.version });
         return staged && objects.create(effect.key, staged.body);
       }
       case 'ask':
@@ -64,6 +76,10 @@ export class Effects {
         return objects.create(
           effect.key,
           Buffer.from(await this.sign('receipt', { key: effect.key, ...effect.receipt })),
+        );
+      case 'purge':
+        return inParallel([GATE, ...sendersOf(this.services.policy)], (recipient) =>
+          objects.purge(keys.delivery(recipient, this.tip.chain, '')),
         );
       case 'index':
         return objects.create(effect.key, Buffer.alloc(0));

@@ -70,8 +70,8 @@ export interface Resumption {
 }
 
 /** What the gate found out about a command's subject. */
-export type Subject =
-  | { type: 'refused'; denial: Denial }
+export type Subject = (
+  | { type: 'refused'; denial: Denial; turn?: Turn }
   | { type: 'repeat' }
   | { type: 'chain' }
   | { type: 'turn'; turn: Turn }
@@ -81,7 +81,11 @@ export type Subject =
   /** A stored outcome to decide: for the first time, or again after a denial. */
   | { type: 'outcome'; outcome: Outcome; again: boolean }
   | { type: 'performed'; performed: Performed }
-  | { type: 'resend'; turn?: Turn; effects: Effect[] };
+  | { type: 'resend'; turn?: Turn }
+) & {
+  /** What a fault may have left undone. It is carried out whatever else comes of the command. */
+  effects?: Effect[];
+};
 
 export interface Commanded {
   by: string;

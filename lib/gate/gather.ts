@@ -1,5 +1,6 @@
 import { type ChainState, slotId } from '../chain/state.js';
 import { inParallel } from '../concurrency.js';
+import { storesOf } from '../disclosure/stores.js';
 import { type Denial, isDenial } from '../policy/denial.js';
 import type { Policy } from '../policy/policy.js';
 import type { AuthoredStep, Delivery, MemoryEntry, PermitDelivery } from '../wire/delivery.js';
@@ -9,7 +10,7 @@ import { WIRE_LIMITS } from '../wire/limits.js';
 import type { Ref } from '../wire/pointer.js';
 import type { OpenDelegation, OpenPermit, Turn } from '../wire/state.js';
 import { own } from '../wire/value.js';
-import { artifactId, storesOf } from './checks/artifacts.js';
+import { artifactId } from './checks/artifacts.js';
 import { OVERSIZED } from './checks/limits.js';
 import type { Draft } from './draft.js';
 import type { Outcome, Performed, Resumption, StoredMemory, Submission } from './events.js';
@@ -96,10 +97,10 @@ export async function gatherOutcome(sources: Sources, turn: Turn, ref: Ref): Pro
   const calls = callsOf(envelope);
   const buildsOnParent = calls.length > 0 || envelope.memory !== undefined;
   const annex = <Item>(annexRef: Ref | undefined): Promise<Read<Item[]>> | undefined =>
-    annexRef && buildsOnParent ? reader.delivery<Item[]>(annexRef) : undefined;
+    annexRef && reader.delivery<Item[]>(annexRef);
   const started = envelope.kind === 'start' ? envelope.request.principal : undefined;
   const [history, recalled, memory, artifacts, written] = await Promise.all([
-    annex<AuthoredStep>(parent?.historyAnnex),
+    annex<AuthoredStep>(buildsOnParent ? parent?.historyAnnex : undefined),
     annex<MemoryEntry>(parent?.memoryAnnex),
     memoryFor(
       sources,

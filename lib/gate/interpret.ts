@@ -40,14 +40,16 @@ export function expectedTurn(state: ChainState, arrival: Arrival): Turn | undefi
 
 /** Looks for a decision on the same envelope, from log object `from` on. */
 async function findRepeat(
-  { records }: ArrivalSources,
+  { records, state }: ArrivalSources,
   arrival: OutcomeArrival | CommandArrival,
   from: number,
 ): Promise<Meaning | undefined> {
   const field = arrival.type === 'command' ? 'command' : 'envelope';
   const first = (await records(from)).find((record) => record[field]?.key === arrival.ref.key);
   if (!first) return undefined;
-  if (first[field]?.sha256 === arrival.ref.sha256) return { type: 'repeat', input: first.input, from };
+  // An erasure frees the envelope's key, so a sender that tries again stores other bytes there.
+  if (first[field]?.sha256 === arrival.ref.sha256 || state.head?.erased)
+    return { type: 'repeat', input: first.input, from };
   return refusal(arrival, {
     code: 'duplicate.conflict',
     message: `${arrival.sender} sent a second, different envelope where one has been decided`,

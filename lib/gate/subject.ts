@@ -5,10 +5,11 @@ import type { Command, EnvelopeOf } from '../wire/envelope.js';
 import { chainOf, numberOf, OPERATOR, starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
 import type { Ref } from '../wire/pointer.js';
-import type { ChainRecord, Effect } from '../wire/record.js';
+import type { ChainRecord } from '../wire/record.js';
 import type { OpenHold, OpenPermit, OpenRun, Turn } from '../wire/state.js';
 import type { Subject } from './events.js';
 import { gatherOutcome, gatherPerformed, type Sources } from './gather.js';
+import { effectsAround } from './owed.js';
 
 /** As much of a record as is known before its commit. */
 export type Past = Omit<ChainRecord, 'v' | 'relay' | 'chain' | 'sequence' | 'previous'>;
@@ -79,17 +80,6 @@ function stillStands({ state: { head, slots }, now }: Sources, turn: Turn): bool
   return (turn.slot ? slots.get(slotId(turn.slot)) : head.ending)?.run === turn.id;
 }
 
-/** What followed from the inputs that concerned a run, fit to get past the queues' deduplication. */
-function effectsAround(records: readonly Past[], run: string): Effect[] {
-  const decisions = records.filter(({ decision }) => decision !== 'note');
-  const inputs = new Set(decisions.filter(({ turn }) => turn?.id === run).map(({ input }) => input));
-  return decisions
-    .filter(({ input }) => inputs.has(input))
-    .flatMap(({ effects }) => effects)
-    .filter(({ type }) => type !== 'dead-letter')
-    .map((effect) => (effect.type === 'deliver' ? { ...effect, resend: true } : effect));
-}
-
 async function ofUndecided(sources: CommandSources, turn: Turn): Promise<Subject> {
   const ref = await storedOutcome(sources, turn);
   if (!ref) return { type: 'resend', turn, effects: [{ type: 'deliver', run: turn.id, resend: true }] };
@@ -105,30 +95,33 @@ async function ofRedrive(sources: CommandSources, run: string): Promise<Subject>
   if (open) return ofUndecided(sources, turnOf(open));
   if (!state.head && numberOf(run) === 0) return ofUndecided(sources, startTurn(run));
 
-  const hold = [...state.work.values()].find((work) => work.type === 'hold' && work.turn.id === run);
-  if (hold?.type === 'hold') return toJudgeAfresh(sources, hold);
-
   const records = await sources.records();
-  // A resume names the run too, and would hide the rejection that led to it.
-  const last = records.findLast(
-    ({ turn, kind, decision }) =>
-      turn?.id === run && decision !== 'note' && !(kind === 'resume' && decision === 'allow'),
-  );
+  const effects = effectsAround(records, run);
+  const hold = [...state.work.values()].find((work) => work.type === 'hold' && work.turn.id === run);
+  if (hold?.type === 'hold') {
+    return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope), effects };
+  }
+  const about = records.filter(({ turn }) => turn?.id === run);
+  const last =
+    about.findLast(({ kind, decision }) => decision !== 'note' && !(kind === 'resume' && decision === 'allow')) ??
+    about.at(-1);
   if (!last?.turn)
     return refused(
       'integrity.unknown-run',
       'the chain has decided nothing about that run',
       'Take the id from "sealed-handoff dlq".',
     );
-  const wasDenied = last.effects.some(({ type }) => type === 'dead-letter');
-  if (!wasDenied) return { type: 'resend', turn: last.turn, effects: effectsAround(records, run) };
-  if (last.envelope && stillStands(sources, last.turn))
-    return { type: 'outcome', outcome: await gatherOutcome(sources, last.turn, last.envelope), again: true };
-  return refused(
-    'duplicate.moved-on',
-    'its parent has moved on, or its time or content is gone',
-    'Start a new chain for this work.',
-  );
+  const { turn, envelope } = last;
+  const wasDenied = last.effects.some((effect) => effect.type === 'dead-letter' && effect.letter.run === run);
+  if (!wasDenied) return { type: 'resend', turn, effects };
+  if (envelope && stillStands(sources, turn))
+    return { type: 'outcome', outcome: await gatherOutcome(sources, turn, envelope), again: true, effects };
+  const denial: Denial = {
+    code: 'duplicate.moved-on',
+    message: 'its parent has moved on, or its time or content is gone',
+    remedy: 'Start a new chain for this work.',
+  };
+  return { type: 'refused', denial, turn, effects };
 }
 
 async function ofResolve({ state, records }: CommandSources, run: string): Promise<Subject> {
@@ -144,7 +137,12 @@ async function ofResolve({ state, records }: CommandSources, run: string): Promi
 
 /** Finds what a command is about, or why it is refused. */
 export async function subjectOf(sources: CommandSources, by: string, command: Command): Promise<Subject> {
-  if (command.kind === 'approve' || command.kind === 'reject') return ofVote(sources, by, command);
+  if (command.kind === 'approve' || command.kind === 'reject') {
+    const subject = await ofVote(sources, by, command);
+    if (subject.type === 'hold' || chainOf(command.hold) !== sources.chain) return subject;
+    // A write that was given up on may have landed late, and listed the hold after its end.
+    return { ...subject, effects: [{ type: 'withdraw', approver: by, hold: command.hold }] };
+  }
   if (by !== OPERATOR)
     return refused('scope.operator', `${by} is not the operator`, "Send it with the operator's grant.");
   if ('run' in command && chainOf(command.run) !== sources.chain) {

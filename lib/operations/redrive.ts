@@ -40,7 +40,7 @@ async function askGate(session: Session, run: string): Promise<Said> {
 }
 
 async function resend(session: Session, chain: string, ref: Ref): Promise<Said> {
-  session.activate();
+  await session.activate();
   await pointAt(session, OPERATOR, chain, ref, 0);
   const patience = new AbortController();
   const silence = 'The gate has not answered the command, and its letter stays. Run "sealed-handoff doctor".';
@@ -84,6 +84,8 @@ export async function redrive(
         message: 'a person rejected it. Name the run to ask again, or discard the letter',
       };
     const answer = await askGate(session, treatment.run);
+    // The denial stands, but the gate has now done what the fault kept it from doing.
+    if (kind !== 'denial' && answer.message.startsWith('duplicate.moved-on')) answer.outcome = 'obsolete';
     answers.set(treatment.run, answer);
     redriven.add(chain);
     return answer;

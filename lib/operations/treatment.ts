@@ -1,5 +1,6 @@
 import type { Session } from '../agent/session.js';
 import { isClosed } from '../chain/state.js';
+import { redriveNumberOf } from '../gate/owed.js';
 import { awaited } from '../gate/subject.js';
 import { OPERATOR, workId } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
@@ -29,11 +30,10 @@ function ofDenial({ records }: ReadChain, run: string, deniedAt: number): Treatm
 }
 
 /** The gate committed this record and may have failed on its effects. Receipts come last, so they vouch for the rest. */
-async function ofCommitted({ backend }: Session, { turn, effects }: ChainRecord): Promise<Treatment> {
-  const receipt = effects.findLast((effect) => effect.type === 'receipt');
+async function ofCommitted({ backend }: Session, record: ChainRecord): Promise<Treatment> {
+  const receipt = record.effects.findLast((effect) => effect.type === 'receipt');
   if (receipt && (await backend.objects.get(receipt.key))) return obsolete('the gate has dealt with it since');
-  if (turn) return { type: 'redrive', run: turn.id };
-  return manual('the gate recorded the end of the chain, but may not have told its starter. Tell the starter');
+  return { type: 'redrive', run: workId(record.chain, redriveNumberOf(record)) };
 }
 
 async function ofCommand(session: Session, read: ReadChain, sender: string, ref: Ref): Promise<Treatment> {
@@ -41,7 +41,7 @@ async function ofCommand(session: Session, read: ReadChain, sender: string, ref:
   if (await session.backend.objects.get(keys.receiptFor(ref.key))) return obsolete('the gate has answered it since');
   if (sender === OPERATOR) return { type: 'resend', chain, ref };
   const committed = records.find(({ command }) => command?.key === ref.key);
-  if (committed?.turn) return { type: 'redrive', run: committed.turn.id };
+  if (committed) return ofCommitted(session, committed);
   return [...state.work.values()].some((work) => work.type === 'hold' && Object.hasOwn(work.requests, sender))
     ? manual(`only ${sender} can send its vote. Ask ${sender} to vote again`)
     : obsolete(`no hold waits for ${sender} any more`);

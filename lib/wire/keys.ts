@@ -10,7 +10,7 @@ export const MARKER_PREFIXES = ['claims/', 'cases/', 'receipts/', 'keys/'] as co
 const LAST_MS = 9_999_999_999_999;
 const padded = (number: number, width: number): string => String(number).padStart(width, '0');
 
-/** What an `index/` key says. A chain has one when it opens and one for each change of status. */
+/** What an `index/` key says. A chain has one when it opens and one for each change of status or of `unsettled`. */
 export interface IndexEntry {
   startedAt: number;
   chain: string;
@@ -21,6 +21,8 @@ export interface IndexEntry {
   principal: string;
   /** Those that have had a run so far, as far as they fit in the key. */
   agents: string[];
+  /** The chain has ended, but one of its writes is under way or unknown. */
+  unsettled?: boolean;
 }
 
 /** Where everything is stored. The second part of a key names the only agent or approver with access to it. */
@@ -41,25 +43,30 @@ export const keys = {
   result: (chain: string, round: number): string => `receipts/${starterOf(chain)}/${chain}/result-${round}`,
   /** Lists a hold for one approver, and is removed when that approver has nothing more to do. */
   hold: (approver: string, hold: string): string => `holds/${approver}/${hold}`,
+  /** Holds the id of the first chain of a case to ask for a target. */
   caseTarget: (digest: string): string => `cases/${digest}`,
+  /** There once a later chain has been permitted to write to that target too. */
+  caseShared: (digest: string): string => `cases/${digest}.shared`,
   memory: (principal: string, segment: string, at: number, entry: string): string =>
     `memory/${principal}/${segment}/${padded(at, 13)}_${entry}`,
   artifact: (store: string, folder: string, name: string): string => `artifacts/${store}/${folder}/${name}`,
   blindingSecret: 'keys/blinding',
   /** Which relay an embedded store belongs to. */
   relayName: 'keys/relay',
+  /** The digest of the policy that every gate on an embedded store decides under. */
+  deployedPolicy: 'keys/policy',
 
   logPrefix: (chain: string): string => `chains/${chain}/`,
   log: (chain: string, sequence: number): string => `chains/${chain}/${padded(sequence, 8)}`,
   stray: (sender: string, digest: string): string => `strays/${sender}/${digest}`,
   policy: (digest: string): string => `policies/${digest}`,
   /** Sorts newest first, and holds enough to list chains without reading one. */
-  index: ({ startedAt, chain, record, status, principal, agents }: IndexEntry): string =>
-    `index/${padded(LAST_MS - startedAt, 13)}/${chain}/${padded(record, 8)}/${status}/${principal}/${agents.join('.').slice(0, 700)}`,
+  index: ({ startedAt, chain, record, status, principal, agents, unsettled }: IndexEntry): string =>
+    `index/${padded(LAST_MS - startedAt, 13)}/${chain}/${padded(record, 8)}/${status}/${principal}/${agents.join('.').slice(0, 700)}${unsettled ? '/unsettled' : ''}`,
 } as const;
 
 export function parseIndexKey(key: string): IndexEntry {
-  const [, time, chain = '', record, status = '', principal = '', agents = ''] = key.split('/');
+  const [, time, chain = '', record, status = '', principal = '', agents = '', unsettled] = key.split('/');
   return {
     startedAt: LAST_MS - Number(time),
     chain,
@@ -67,6 +74,7 @@ export function parseIndexKey(key: string): IndexEntry {
     status,
     principal,
     agents: agents.split('.'),
+    unsettled: unsettled !== undefined,
   };
 }
 

@@ -7,7 +7,7 @@ import { artifactDigest, reviewsOf, withReviews } from '../checks/artifacts.js';
 import { hopAfter, runsAfter } from '../checks/limits.js';
 import type { Draft, Verdict } from '../draft.js';
 import type { Submission } from '../events.js';
-import type { Plan, PlannedCall } from '../plan.js';
+import type { Plan, PlannedCall, Release } from '../plan.js';
 import { publicCode } from '../public-words.js';
 import { endBranch } from './ending.js';
 import { recall, remember } from './memory.js';
@@ -27,7 +27,7 @@ export function openDelegation(draft: Draft, turn: Turn, envelope: Submission['r
   });
 }
 
-function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCall, slot: Slot | undefined): Passage {
+function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCall, slot: Slot | undefined, { since }: Release): Passage {
   const { turn, envelope, parent } = submission;
   const { call, route, disclosed } = planned;
   const { history } = disclosed;
@@ -60,13 +60,13 @@ function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCal
     memoryAnnex: memory.memoryAnnex,
     traceparent: envelope.traceparent,
   };
-  const deadline = call.deadlineMs && Math.min(draft.now + call.deadlineMs, draft.head.dueAt);
+  const deadline = call.deadlineMs && Math.min(since + call.deadlineMs, draft.head.dueAt);
   const branchDueAt = earliest(turn.branchDueAt, deadline);
   const passage = issueRun(draft, contents, { hop: hopAfter(turn, [call]), slot, branchDueAt });
   return {
     ...passage,
     fields: disclosed.fields,
-    withheld: publicWithheld(route.context, disclosed.withheld),
+    withheld: [...publicWithheld(route.context, disclosed.withheld), ...memory.withheld],
     history: route.history,
     artifacts: call.artifacts?.map((artifact) => artifactDigest(draft, artifact)),
     recalled: memory.recalled,
@@ -75,8 +75,9 @@ function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCal
   };
 }
 
-/** Carries out a plan that needs nobody's approval, or has it from `votes`. */
-export function allow(draft: Draft, plan: Plan, votes: readonly string[]): Verdict {
+/** Carries out a plan that needs nobody's approval, or that a hold releases. */
+export function allow(draft: Draft, plan: Plan, release: Release = { votes: [], since: draft.now }): Verdict {
+  const { votes } = release;
   const { submission } = plan;
   const { turn, envelope, ref } = submission;
   const memory = remember(draft, submission);
@@ -101,8 +102,8 @@ export function allow(draft: Draft, plan: Plan, votes: readonly string[]): Verdi
   const passages = plan.calls.map((planned, index) => {
     const slot = { delegation: turn.id, index };
     return 'route' in planned
-      ? deliver(draft, plan, planned, delegates ? slot : turn.slot)
-      : askForWrite(draft, plan, planned, slot, votes);
+      ? deliver(draft, plan, planned, delegates ? slot : turn.slot, release)
+      : askForWrite(draft, plan, planned, slot, release);
   });
   const approved = votes.length > 0 ? `, and approved by ${votes.join(' and ')}` : '';
   return {

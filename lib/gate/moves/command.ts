@@ -78,7 +78,6 @@ function carryOut(draft: Draft, commanded: Commanded): Verdict {
     case 'performed':
       return decidePerformed(draft, subject.performed);
     case 'resend':
-      for (const effect of subject.effects) draft.effects.push(effect);
       return note('resent', `${by} had the run's messages sent again`);
   }
 }
@@ -86,6 +85,7 @@ function carryOut(draft: Draft, commanded: Commanded): Verdict {
 /** An approver's or operator's command. Whatever comes of it, its sender gets a receipt. */
 export function decideCommand(draft: Draft, commanded: Commanded): Verdict {
   const verdict = carryOut(draft, commanded);
+  for (const effect of commanded.subject.effects ?? []) draft.effects.push(effect);
   // What went to the failed DLQ may have been the chain's heartbeat.
   if (commanded.command.kind === 'redrive') draft.startHeartbeat();
   const { code, message, remedy } = verdict.reason;

@@ -52,14 +52,20 @@ function retryable({ policy, situation }: Draft, { turn, parent }: Submission, r
 
 function nextAttempt(
   draft: Draft,
-  turn: Turn,
+  { turn, recalled }: Submission,
   parent: Delivery,
   rejection: Omit<Rejection, 'attempt'>,
   wakeAt?: number,
 ): Passage {
   const { attempt } = turn;
   const rejections = [...parent.rejections, { attempt, ...rejection }];
-  return issueRun(draft, { ...parent, parent: turn.id, attempt: attempt + 1, rejections }, { ...turn, wakeAt });
+  const passage = issueRun(
+    draft,
+    { ...parent, parent: turn.id, attempt: attempt + 1, rejections },
+    { ...turn, wakeAt },
+  );
+  const annex = parent.memoryAnnex;
+  return { ...passage, recalled: annex && { entries: recalled.map(({ id }) => id), annex } };
 }
 
 export function repairOrDeny(draft: Draft, submission: Submission, denial: Denial): Verdict {
@@ -67,7 +73,7 @@ export function repairOrDeny(draft: Draft, submission: Submission, denial: Denia
   const parent = isRepairable(denial) ? retryable(draft, submission) : undefined;
   if (!parent) return { ...deny(draft, { turn, ref, denial }), passages: destinations(draft, submission) };
   const { code, message, path, remedy } = denial;
-  const again = nextAttempt(draft, turn, parent, { code, message, path, remedy });
+  const again = nextAttempt(draft, submission, parent, { code, message, path, remedy });
   return { decision: 'retry', reason: denial, passages: [...destinations(draft, submission), again] };
 }
 
@@ -87,7 +93,7 @@ export function retryOrFail(
     return {
       decision: 'retry',
       reason: { code, message: `the handler of ${turn.agent} threw, or returned no outcome` },
-      passages: [nextAttempt(draft, turn, parent, { code, message }, wakeAt)],
+      passages: [nextAttempt(draft, submission, parent, { code, message }, wakeAt)],
     };
   }
   const code = 'limit.attempts';

@@ -14,6 +14,7 @@ import { recall } from './memory.js';
 import { deny } from './refuse.js';
 import { resultOf } from './result.js';
 import { type Contents, issueRun } from './run.js';
+import { writesBySlot, writesMade } from './writes-made.js';
 
 /** Every slot is filled, so the owner gets one new run: the results in call order, its own context and its own steps. */
 export function resume(draft: Draft, delegation: OpenDelegation, resumption: Resumption | Denial): Verdict {
@@ -24,10 +25,12 @@ export function resume(draft: Draft, delegation: OpenDelegation, resumption: Res
   if (draft.situation.oversized) return deny(draft, { turn, denial: OVERSIZED });
 
   const { parent, envelope, sources } = resumption;
+  const written = writesBySlot(draft);
   const results = envelope.calls.map((call, index) => {
     const terms = 'action' in call ? own(policy.actions, call.action) : routeOf(policy, turn.agent, call.to);
-    const ending = draft.situation.state.slots.get(slotId({ delegation: delegation.id, index })) as Ending;
-    return resultOf(policy, ending, sources[index], turn.agent, terms);
+    const slot = slotId({ delegation: delegation.id, index });
+    const result = resultOf(policy, draft.situation.state.slots.get(slot) as Ending, sources[index], turn.agent, terms);
+    return result.status === 'done' ? result : { ...result, writes: writesMade(written.get(slot) ?? []) };
   });
   const removed = new Listing();
   const steps = keepWholeGroups(judgeSteps(authoredBy(turn, envelope.history), policy), removed);
@@ -49,5 +52,9 @@ export function resume(draft: Draft, delegation: OpenDelegation, resumption: Res
   };
   const passage = issueRun(draft, contents, turn);
   const message = `${turn.agent} gets ${results.length === 1 ? 'its result' : `its ${results.length} results`}`;
-  return { decision: 'allow', reason: { code: 'resumed', message }, passages: [{ ...passage, recalled }] };
+  return {
+    decision: 'allow',
+    reason: { code: 'resumed', message },
+    passages: [{ ...passage, recalled, withheld: withheld.length > 0 ? withheld : undefined }],
+  };
 }

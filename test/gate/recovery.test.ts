@@ -1,0 +1,211 @@
+import { describe, expect, it } from 'vitest';
+import { deferred } from '../../lib/concurrency.js';
+import { readStatus, redrive } from '../../lib/operations/index.js';
+import { parseIndexKey } from '../../lib/wire/keys.js';
+import { open } from '../support/relay.js';
+import { asks, begin, credit, desk, handleAll, intercept, ledger, listed, outage, throws, ungated } from './setup.js';
+
+const approved = { credit: { approval: { by: ['first'] } } };
+const remembering = { memory: { notes: { purpose: 'Notes', write: ['clerk'], read: ['clerk', 'helper'], ttl: '1d' } } };
+
+/** A relay on which some requests fail until `mend`, which first lets their messages reach the DLQs. */
+async function broken(config, fails: (request: string, key: string) => boolean) {
+  let isDown = true;
+  const wrap = intercept((request, [key], proceed) =>
+    isDown && fails(request, key) ? Promise.reject(outage()) : proceed(),
+  );
+  const test = await open(config, { wrap });
+  async function mend() {
+    await test.advance('3h');
+    isDown = false;
+    const results = [];
+    for (const queue of ['failed', 'failed-timers'] as const)
+      results.push(...(await redrive(test.relay.session, { queue })));
+    await test.settle();
+    expect(results.length).toBeGreaterThan(0);
+    for (const queue of ['failed', 'failed-timers'])
+      expect(await test.backend.queues.depth(queue)).toMatchObject({ waiting: 0 });
+  }
+  return { test, mend };
+}
+
+const creating = (prefix: string) => (request: string, key: string) =>
+  request === 'objects.create' && key.startsWith(prefix);
+
+/** Keeps the first write under `prefix` on its way until `land`. */
+function slowWrite(prefix: string) {
+  const [begun, landing] = [deferred(), deferred()];
+  let isFirst = true;
+  const wrap = intercept((request, [key], proceed) => {
+    if (!isFirst || !creating(prefix)(request, key)) return proceed();
+    isFirst = false;
+    begun.resolve();
+    return landing.promise.then(proceed);
+  });
+  return { wrap, begun: begun.promise, land: landing.resolve };
+}
+
+describe('a redrive after a long outage', () => {
+  it('tells the starter of a denial that it never heard of', async () => {
+    const { test, mend } = await broken(desk({ route: { rule: 'false' } }), creating('receipts/intake'));
+    test.script('clerk', (run) => run.handoff('helper'));
+    const chain = await begin(test);
+    await mend();
+    expect(await listed(test, 'receipts/intake')).toContain(`receipts/intake/${chain.id}/result-0`);
+    expect(await chain.result()).toMatchObject({ status: 'denied' });
+  });
+
+  it("tells the starter that the chain's life ran out", async () => {
+    const { test, mend } = await broken(desk({ limits: { lifetime: '10m' } }), creating('receipts/intake'));
+    const chain = await begin(test);
+    await mend();
+    expect(await listed(test, 'receipts/intake')).toHaveLength(1);
+    expect(await chain.result()).toMatchObject({ status: 'failed', code: 'limit.deadline' });
+  });
+
+  it('answers a rejection, and does not ask the approver again', async () => {
+    const { test, mend } = await broken(desk({ route: { approval: { by: ['first'] } } }), creating('receipts/'));
+    test.script('clerk', (run) => run.handoff('helper'));
+    const chain = await begin(test);
+    const { hold } = await test.until({ decision: 'hold' });
+    const unanswered = expect(test.relay.approver('first').reject(hold.id, 'No')).rejects.toThrow('has not answered');
+    await mend();
+    await unanswered;
+    expect(await listed(test, 'receipts/first')).toHaveLength(1);
+    expect(await test.relay.approver('first').pending()).toEqual([]);
+    expect(await chain.result()).toMatchObject({ code: 'approval.rejected' });
+  });
+
+  it('clears the letter of a denial whose parent has moved on', async () => {
+    const config = desk({ credit: { rule: 'false' } });
+    const { test, mend } = await broken(config, (request, queue) => request === 'queues.send' && queue === 'denied');
+    test.script('clerk', asks({ to: 'helper' }));
+    test.script('helper', asks(credit()));
+    const chain = await begin(test);
+    await mend();
+    expect(await chain.result()).toMatchObject({ value: [{ status: 'denied' }] });
+  });
+
+  it('clears the letter of an answer that came after a cancel', async () => {
+    const { test, mend } = await broken(
+      desk(),
+      (request, queue) => request === 'queues.remove' && queue === 'outbox/clerk',
+    );
+    const answer = deferred();
+    test.script('clerk', (run) => answer.promise.then(() => run.done()));
+    const chain = await begin(test);
+    await test.settle();
+    await chain.cancel();
+    answer.resolve();
+    await mend();
+    expect(await chain.result()).toMatchObject({ status: 'canceled' });
+  });
+});
+
+describe('a write that another gate has outrun', () => {
+  it('leaves no closed hold on the list', async () => {
+    const { wrap, begun, land } = slowWrite('holds/');
+    const test = await open(desk(approved), { wrap });
+    test.script('clerk', asks(credit()));
+    const chain = await begin(test);
+    await begun;
+    await chain.cancel();
+    land();
+    await test.settle();
+    expect(await test.relay.approver('first').pending()).toEqual([]);
+  });
+
+  it('is taken off the list by the next vote, if it landed after its writer gave up', async () => {
+    const test = await open(desk(approved));
+    test.script('clerk', asks(credit()));
+    const chain = await begin(test);
+    const { hold } = await test.until({ decision: 'hold' });
+    const key = `holds/first/${hold.id}`;
+    const { body } = await test.backend.objects.get(key);
+    await chain.cancel();
+    await test.backend.objects.create(key, body);
+    await expect(test.relay.approver('first').approve(hold.id)).rejects.toThrow('approval.closed');
+    expect(await listed(test, 'holds/')).toEqual([]);
+  });
+
+  it('leaves no memory of an erased chain', async () => {
+    const { wrap, begun, land } = slowWrite('memory/');
+    const test = await open(desk(remembering), { wrap });
+    test.script('clerk', (run) => {
+      run.remember('notes', 'mood', 'cross');
+      return run.done();
+    });
+    await begin(test, { principal: 'ann' });
+    await begun;
+    await test.relay.erase({ principal: 'ann' });
+    land();
+    await test.settle();
+    expect(await listed(test, 'memory/')).toEqual([]);
+  });
+
+  it('leaves no delivery of an erased chain, though its gate failed after staging it', async () => {
+    const { wrap, begun, land } = slowWrite('deliveries/');
+    let isDown = false;
+    const failing = intercept((request, [key], proceed) =>
+      isDown && creating('chains/')(request, key) ? Promise.reject(outage()) : proceed(),
+    );
+    const { test, take, coldGate, pump } = await ungated(desk(), (backend) => failing(wrap(backend)));
+    const chain = await begin(test);
+    const messages = await take('intake');
+    const overtaken = handleAll(coldGate(), 'outbox/intake', messages);
+    await begun;
+    await Promise.all([test.relay.erase({ chain: chain.id }), test.settle().then(() => pump())]);
+    isDown = true;
+    land();
+    await expect(overtaken).rejects.toThrow('down');
+    isDown = false;
+    await handleAll(coldGate(), 'outbox/intake', messages);
+    expect(await listed(test, 'deliveries/')).toEqual([]);
+  });
+});
+
+it('takes a start that is retried after an erasure for a repeat', async () => {
+  const test = await open(desk());
+  const runs = test.script('clerk', (run) => run.done());
+  const chain = await begin(test);
+  await chain.result();
+  await test.relay.erase({ chain: chain.id });
+  await begin(test);
+  expect(await test.denied()).toEqual([]);
+  expect([runs.length, await listed(test, 'envelopes/')]).toEqual([1, []]);
+});
+
+it('marks an ended chain in the index until its unknown write is settled', async () => {
+  const test = await open(desk());
+  test.script('clerk', asks(credit()));
+  ledger(test, throws);
+  const chain = await begin(test);
+  const { turn } = await test.until({ decision: 'unknown' });
+  const marks = async () => (await listed(test, 'index/')).map((key) => parseIndexKey(key).unsettled);
+  await chain.cancel();
+  expect(await marks()).toEqual([false, true]);
+  expect((await readStatus(test.relay.session)).unknownWrites).toMatchObject([{ id: turn.id }]);
+  await test.relay.resolve(turn.id, { status: 'failed' });
+  expect(await marks()).toEqual([false, true, false]);
+});
+
+it('records what a further attempt may recall, and what memory was withheld', async () => {
+  const { notes } = remembering.memory;
+  const test = await open(desk({ memory: { notes } }));
+  test.script('clerk', (run) => {
+    run.remember('notes', 'mood', 'Project Kestrel');
+    return run.handoff('helper');
+  });
+  test.script('helper', throws, (run) => run.done());
+  await (await begin(test, { principal: 'ann' })).result();
+  const [handed, retried] = [test.records[1].passages[0], test.records[2].passages[0]];
+  expect(handed.recalled.entries).toHaveLength(1);
+  expect(retried.recalled).toEqual(handed.recalled);
+
+  await test.deploy(desk({ memory: { notes }, agents: { clerk: { sees: ['risk'] }, helper: { sees: ['risk'] } } }));
+  await (await begin(test, { principal: 'ann', requestId: 'labelled' })).result();
+  await test.deploy(desk({ memory: { notes } }));
+  const chain = await begin(test, { principal: 'ann', requestId: 'last' });
+  const { passages } = await test.until({ chain: chain.id, kind: 'start' });
+  expect(passages[0].withheld).toEqual([{ path: expect.stringMatching(/^memory\.notes\[/), reason: 'label:risk' }]);
+});
