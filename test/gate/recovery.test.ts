@@ -76,14 +76,13 @@ describe('a redrive after a long outage', () => {
     expect(await chain.result()).toMatchObject({ code: 'approval.rejected' });
   });
 
-  it('clears the letter of a denial whose parent has moved on', async () => {
-    const config = desk({ credit: { rule: 'false' } });
+  it('clears the letter of an expired approval whose agent has moved on', async () => {
+    const config = desk({ credit: { approval: { by: ['first'], within: '10m' } } });
     const { test, mend } = await broken(config, (request, queue) => request === 'queues.send' && queue === 'denied');
-    test.script('clerk', asks({ to: 'helper' }));
-    test.script('helper', asks(credit()));
+    test.script('clerk', asks(credit()));
     const chain = await begin(test);
     await mend();
-    expect(await chain.result()).toMatchObject({ value: [{ status: 'denied' }] });
+    expect(await chain.result()).toMatchObject({ value: [{ code: 'approval.expired' }] });
   });
 
   it('clears the letter of an answer that came after a cancel', async () => {

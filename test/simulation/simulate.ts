@@ -71,6 +71,7 @@ async function check(desk: Desk): Promise<void> {
     if (records.length > 0) await checkEvidence(desk, ticket);
   }
   checkLeaks(desk);
+  world.demand(!world.weather.single || !world.tally.stalled, 'lost', 'one mishap left a run waiting for a heartbeat');
   for (const error of world.errors)
     world.demand(error instanceof RelayError, 'unexpected error', (error as Error).stack!);
 }

@@ -22,7 +22,8 @@ export function checkEnd({ world }: Desk, { chain, started }: Ticket, records: C
     'lost',
     `${chain} ended ${head.ending.status}, and its starter hears ${told}`,
   );
-  const listed = world.bucket.list('holds/').filter((key) => key.includes(chain));
+  // Nothing can follow up a write that lands after its writer gave up. Such a listing goes with the next vote on it.
+  const listed = world.bucket.list('holds/').filter((key) => key.includes(chain) && !world.landedLate.has(key));
   world.demand(listed.length === 0, 'effect', `${listed} is still listed`);
 }
 

@@ -38,7 +38,9 @@ export function checkLeaks({ world, tickets }: Desk): void {
 export function checkErasure({ world }: Desk, { chain, mark, erasure }: Ticket): void {
   if (erasure !== 'done') return;
   for (const [key, versions] of world.bucket.versions) {
-    const remains = isContent(key) && (key.includes(chain) || versions.some(({ body }) => body.includes(mark)));
+    // An operator's commands go on arriving, and those of this workload hold no content.
+    const isOwn = key.includes(chain) && !key.startsWith('envelopes/operator/');
+    const remains = isContent(key) && (isOwn || versions.some(({ body }) => body.includes(mark)));
     world.demand(!remains, 'erased', `${key} outlived the erasure of ${chain}`);
   }
 }

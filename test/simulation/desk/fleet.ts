@@ -39,7 +39,7 @@ export class Fleet {
 
   private gateOptions(process: Process) {
     const { world, kind, deployed } = this.desk;
-    const observe = (seen: Observation): void => {
+    const observe = (seen: Observation) => {
       if (seen.type !== 'record') return world.note(seen.type, process.name);
       const { index, kind, decision, reason, turn } = seen.record;
       world.note(`${kind} ${decision}`, `${reason.code} ${turn?.id ?? seen.chain} record ${index} by ${process.name}`);

@@ -15,7 +15,7 @@ import { APPROVERS } from './policy.js';
 export class People {
   private readonly dice: Dice;
   private readonly busy = new Set<string>();
-  private readonly unknownSince = new Map<string, number>();
+  private readonly seenAt = new Map<string, number>();
 
   constructor(private readonly desk: Desk) {
     this.dice = new Dice(desk.world.seed, 'people');
@@ -82,8 +82,9 @@ export class People {
   private consider(approver: string, hold: string): void {
     const { votes, world } = this.desk;
     const mind = new Dice(world.seed, `${approver} ${hold}`);
-    const vote = mind.pick(['approve', 'approve', 'approve', 'approve', 'approve', 'reject', 'ignore']);
-    if (vote === 'ignore' || votes.has(`${approver} ${vote} ${hold}`)) return;
+    const vote = mind.pick(['approve', 'approve', 'approve', 'approve', 'approve', 'reject']);
+    const noticedAt = this.firstSeen(hold) + (mind.chance(0.15) ? 25 * MINUTE : 0);
+    if (world.time.now() < noticedAt || votes.has(`${approver} ${vote} ${hold}`)) return;
     this.errand(approver, `${vote} ${hold} as ${approver}`, async (relay, process) => {
       await pause(process, mind.spread(10, 5 * SECOND));
       if (!(await relay.approver(approver).pending()).some(({ id }: any) => id === hold)) return;
@@ -107,14 +108,18 @@ export class People {
     const { work } = this.desk.records(chain).reduce((state, { changes }) => fold(state, changes), NO_STATE);
     for (const permit of work.values()) {
       if (permit.type !== 'permit' || !permit.unknown) continue;
-      const since = this.unknownSince.get(permit.id) ?? world.time.now();
-      this.unknownSince.set(permit.id, since);
+      const since = this.firstSeen(permit.id);
       if (bank.isBusyWith(chain) || (!permit.answered && world.time.now() < since + 5 * MINUTE)) continue;
       this.errand(OPERATOR, `resolve ${permit.id}`, (relay) => {
         const status = this.desk.entriesOf(permit.id).length > 0 ? 'done' : 'failed';
         return relay.resolve(permit.id, { status });
       });
     }
+  }
+
+  private firstSeen(id: string): number {
+    if (!this.seenAt.has(id)) this.seenAt.set(id, this.desk.world.time.now());
+    return this.seenAt.get(id)!;
   }
 
   private errand(who: string, what: string, work: (relay: any, process: Process) => Promise<unknown>): void {

@@ -30,6 +30,7 @@ function request<Answer>(process: Process, code: Fault, what: string, apply: () 
     if (mishap === 'throttled' || mishap === 'late') fail();
     if (mishap === 'throttled') return;
     time.after(mishap === 'late' ? dice.spread(20, 30 * SECOND) : leg(), () => {
+      if (mishap === 'late' || (mishap === 'slow' && !process.alive)) world.landedLate.add(what.split(' ')[1]!);
       if (mishap === 'retried') apply();
       const answer = apply();
       if (mishap === 'crash-after') process.crash();

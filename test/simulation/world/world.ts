@@ -16,6 +16,8 @@ export class World {
   readonly violations: string[] = [];
   /** What the relay's processes reported or threw. */
   readonly errors: unknown[] = [];
+  /** The keys of requests that took effect after their sender had heard of a failure, or had died. */
+  readonly landedLate = new Set<string>();
   /** Requests so far, not counting empty polls. */
   steps = 0;
   /** From then on nothing misbehaves. */

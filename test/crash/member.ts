@@ -1,0 +1,46 @@
+// One process of the relay, which expects to be killed: node member.mjs <role> <folder> <chains> [<store>]
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect } from 'sealed-handoff';
+import { Books } from './books.js';
+import desk from './desk.js';
+
+const STARTS_AT_ONCE = 10;
+
+const [role, folder, chains, local] = process.argv.slice(2);
+const books = new Books(folder!);
+const relay = await connect(desk, { local, gate: role === 'gate' });
+const options = { lease: '5s' } as const;
+process.once('disconnect', () => process.exit());
+
+/** A successor repeats whichever starts were not seen to resolve. */
+async function startAll(): Promise<void> {
+  for (let first = books.read('started').length * STARTS_AT_ONCE; first < Number(chains); first += STARTS_AT_ONCE) {
+    const tickets = Array.from({ length: Math.min(STARTS_AT_ONCE, Number(chains) - first) }, (_, at) => first + at);
+    const start = (ticket: number) =>
+      relay.agent('intake').start('triage', { requestId: `${ticket}`, targets: ['A1'], context: { ticket } });
+    books.add('started', (await Promise.all(tickets.map(start))).map(({ id }) => id).join(' '));
+    await sleep(200);
+  }
+}
+
+if (role === 'gate') relay.session.activate();
+if (role === 'triage') relay.agent('triage').work((run) => run.handoff('clerk', { context: run.context }), options);
+if (role === 'clerk') {
+  relay.agent('clerk').work((run) => {
+    if (run.results) return run.done({ ...run.context, statuses: run.results.map(({ status }) => status) });
+    return run.delegate((['credit', 'wire'] as const).map((action) => ({ action, target: 'A1', params: run.context })));
+  }, options);
+}
+if (role === 'ledger') {
+  for (const action of ['credit', 'wire'] as const) {
+    // The waits leave room for a kill between the claim and the write, and between the write and its report.
+    const perform = async ({ chain, idempotencyKey }: { chain: string; idempotencyKey: string }) => {
+      await sleep(100);
+      books.add(action, `${chain} ${idempotencyKey}`);
+      await sleep(100);
+    };
+    relay.agent('ledger').perform(action, perform, options);
+  }
+}
+process.send?.('ready');
+if (role === 'intake') await startAll();

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inParallel } from '../../lib/concurrency.js';
+import { storedContent } from '../../lib/evidence/content.js';
+import { exportChain } from '../../lib/evidence/export.js';
+import { verifyBundle } from '../../lib/evidence/verify.js';
+import { listChains } from '../../lib/operations/chains.js';
+import { readChain } from '../../lib/operations/read-chain.js';
+import { readStatus } from '../../lib/operations/status.js';
+import { chainOf } from '../../lib/wire/ids.js';
+import { Books } from './books.js';
+import { Crew } from './crew.js';
+
+const ROLES = ['intake', 'gate', 'gate', 'triage', 'clerk', 'ledger', 'ledger'];
+/** Less than a heartbeat, so that a chain which only a resend would rescue counts as lost. */
+const PATIENCE_MS = 10 * 60_000;
+
+export interface Ordeal {
+  folder: string;
+  chains: number;
+  /** The mean time from one kill to the next. */
+  killEveryMs: number;
+  /** Connected as the operator, and as the starter. Neither runs a gate. */
+  operator: any;
+  starter: any;
+  /** The file of the embedded store, or else each role's settings for an emulator. */
+  local?: string;
+  environmentOf?(role: string): object;
+}
+
+const chainsIn = (lines: string[]) => lines.map((line) => line.split(' ')[0]!);
+
+/** As an operator would: by looking in the books. Gives how many chains are still open. */
+async function settleUnknown({ operator }: Ordeal, books: Books, resolved: string[]): Promise<number> {
+  const { chains, unknownWrites, deadLetters } = await readStatus(operator.session);
+  assert.equal(deadLetters, 0, 'A crash left a dead letter.');
+  await inParallel(unknownWrites, async ({ id, action }) => {
+    assert.equal(action, 'wire', 'An idempotent write was given up on.');
+    const status = chainsIn(books.read('wire')).includes(chainOf(id)) ? 'done' : 'failed';
+    await operator.resolve(id, { status });
+    resolved.push(status);
+  });
+  return chains.open;
+}
+
+async function audit({ operator, starter, chains }: Ordeal, books: Books): Promise<void> {
+  const { session } = operator;
+  const started = books.read('started').flatMap((line) => line.split(' '));
+  assert.equal(new Set(started).size, chains);
+  const [wires, credits] = [chainsIn(books.read('wire')), chainsIn([...new Set(books.read('credit'))])];
+  const times = (booked: string[], chain: string) => booked.filter((other) => other === chain).length;
+  const rootKey = await session.backend.signer.publicKey();
+  await inParallel(started, async (chain, ticket) => {
+    const wired = times(wires, chain);
+    assert.ok(wired <= 1, `${chain} was wired ${wired} times.`);
+    assert.equal(times(credits, chain), 1, `${chain} was not credited under exactly one key.`);
+    const value = { ticket, statuses: ['done', wired ? 'done' : 'failed'] };
+    assert.deepEqual(await starter.chain(chain).result(), { status: 'done', value });
+
+    const allowed = (await readChain(session, chain)).records.filter(({ decision }) => decision === 'allow');
+    const steps = allowed.map(({ kind }) => (kind === 'resolve' ? 'done' : kind));
+    assert.deepEqual(steps, ['start', 'handoff', 'delegate', 'done', 'done', 'resume', 'done'], chain);
+    const content = storedContent(session.backend.objects);
+    const { verdict, flaw } = await verifyBundle(await exportChain(session, chain), { rootKey, content });
+    assert.equal(verdict, 'closed', `${chain}: ${flaw?.message}`);
+  });
+}
+
+/** Runs chains while processes are killed at random, and throws unless none is lost and none doubled. */
+export async function endure(ordeal: Ordeal) {
+  const { folder, chains, killEveryMs, operator, local, environmentOf = () => ({}) } = ordeal;
+  const books = new Books(folder);
+  const crew = await Crew.hire(folder, [folder, `${chains}`, ...(local ? [local] : [])], environmentOf);
+  const resolved: string[] = [];
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  const wait = (ms: number) => {
+    assert.deepEqual(crew.deaths, [], 'A process died by itself.');
+    assert.ok(Date.now() < giveUpAt, 'Some chains never ended.');
+    return sleep(ms);
+  };
+  try {
+    for (const role of ROLES) crew.add(role);
+    while (books.read('wire').length < 0.8 * chains) {
+      await wait(randomInt(2 * killEveryMs));
+      crew.killOne();
+    }
+    const ended = async () => (await listChains(operator.session, { status: 'done', limit: chains })).chains.length;
+    while ((await settleUnknown(ordeal, books, resolved)) > 0 || (await ended()) < chains) await wait(2000);
+    while (books.read('started').join(' ').split(' ').length < chains) await wait(200);
+  } finally {
+    await crew.dismiss();
+  }
+  await audit(ordeal, books);
+  return {
+    chains,
+    kills: crew.kills,
+    creditsTriedAgain: books.read('credit').length - chains,
+    unknownWires: { written: resolved.filter((status) => status === 'done').length, inAll: resolved.length },
+  };
+}
