@@ -24,6 +24,8 @@ export type ErrorCode =
   | 'handler.threw'
   | 'handler.missing'
   | 'permit.claimed'
+  | 'write.unknown'
+  | 'handler.overdue'
   | 'lease.lost'
   | 'run.revoked'
   | 'worker.stopped'

@@ -1,11 +1,15 @@
 import { readContent } from '../chain/content.js';
+import { backoffMs, pause } from '../clock.js';
 import { inParallel } from '../concurrency.js';
 import { hasCode } from '../errors.js';
 import type { ApprovalRequest } from '../wire/delivery.js';
 import { keys } from '../wire/keys.js';
 import type { InboxPointer } from '../wire/pointer.js';
 import { type Answer, chainOfWork, sendCommand } from './command.js';
+import { checkOptions } from './options.js';
 import type { Session } from './session.js';
+
+const LONGEST_LOOK_MS = { aws: 5000, embedded: 250 } as const;
 
 /** A person, or a team that speaks with one voice. On AWS, its process needs that approver's grant. */
 export class Approver {
@@ -14,14 +18,25 @@ export class Approver {
     readonly name: string,
   ) {}
 
-  /** What waits for this approver, oldest first: exactly what will be done, for whom, and how it got here. */
-  async pending(): Promise<ApprovalRequest[]> {
-    const { backend, clock } = this.session;
-    this.session.activate();
-    const listed: string[] = [];
-    for await (const key of backend.objects.list(keys.hold(this.name, ''))) listed.push(key);
-    const requests = (await inParallel(listed, (key) => this.read(key))).flatMap((request) => request ?? []);
-    return requests.filter(({ expiresAt }) => expiresAt > clock.now()).sort((a, b) => a.heldAt - b.heldAt);
+  /**
+   * What waits for this approver, oldest first: exactly what will be done, for whom, and how it got here.
+   * With `wait`, it answers only once there is something, or throws the reason of `signal`.
+   */
+  async pending(options: { wait?: boolean; signal?: AbortSignal } = {}): Promise<ApprovalRequest[]> {
+    checkOptions('pending()', options, ['wait', 'signal']);
+    const { session } = this;
+    for (let looks = 1; ; looks++) {
+      options.signal?.throwIfAborted();
+      await session.activate();
+      const requests = await this.list();
+      if (requests.length > 0 || !options.wait) return requests;
+      await pause(
+        session.clock,
+        backoffMs(looks, 10, LONGEST_LOOK_MS[session.backend.kind]),
+        session.closed,
+        options.signal,
+      );
+    }
   }
 
   async approve(id: string): Promise<Answer> {
@@ -31,6 +46,14 @@ export class Approver {
   /** The agent that asked receives the reason. */
   async reject(id: string, reason: string): Promise<Answer> {
     return sendCommand(this.session, this.name, chainOfWork(id), { kind: 'reject', hold: id, message: reason });
+  }
+
+  private async list(): Promise<ApprovalRequest[]> {
+    const { backend, clock } = this.session;
+    const listed: string[] = [];
+    for await (const key of backend.objects.list(keys.hold(this.name, ''))) listed.push(key);
+    const requests = (await inParallel(listed, (key) => this.read(key))).flatMap((request) => request ?? []);
+    return requests.filter(({ expiresAt }) => expiresAt > clock.now()).sort((a, b) => a.heldAt - b.heldAt);
   }
 
   private async read(key: string): Promise<ApprovalRequest | undefined> {

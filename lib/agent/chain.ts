@@ -30,9 +30,10 @@ async function lastReceipt(session: Session, chain: string, signal: AbortSignal 
 
 async function resultOf(session: Session, chain: string, signal: AbortSignal | undefined): Promise<Result> {
   session.activate();
-  const { status, code = '', message = '', ref } = await lastReceipt(session, chain, signal);
-  if (ref) return (await readContent<Result>(session.backend.objects, ref)).value;
-  return status === 'done' ? { status, value: undefined } : ({ status, code, message } as Result);
+  const { status, code = '', message = '', writes, ref } = await lastReceipt(session, chain, signal);
+  const bare = (status === 'done' ? { status, value: undefined } : { status, code, message }) as Result;
+  const result = ref ? (await readContent<Result>(session.backend.objects, ref)).value : bare;
+  return writes && result.status !== 'done' ? { ...result, writes } : result;
 }
 
 export function chainHandle(session: Session, id: string): Chain {

@@ -38,7 +38,7 @@ export function chainOfWork(id: string): string {
 /** Commands take the same path as any envelope. This waits for the gate's answer, and throws where it refused. */
 export async function sendCommand(session: Session, sender: string, chain: string, command: Command): Promise<Answer> {
   const { policy, clock } = session;
-  session.activate();
+  await session.activate();
   const envelope = checked(command);
   const content = scrub(
     'message' in envelope ? { message: envelope.message } : 'value' in envelope ? { value: envelope.value } : {},

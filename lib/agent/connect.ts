@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { openAws } from '../backends/aws/index.js';
 import { type Connection, readConnection } from '../backends/connection.js';
 import type { Backend } from '../backends/ports.js';
@@ -8,6 +9,7 @@ import type { Observation } from '../gate/services.js';
 import type { RelayConfig } from '../policy/config.js';
 import type { RelayDefinition } from '../policy/define.js';
 import { keys } from '../wire/keys.js';
+import { checkOptions } from './options.js';
 import { Relay } from './relay.js';
 import { Session } from './session.js';
 import { describeThrown } from './thrown.js';
@@ -15,6 +17,8 @@ import { describeThrown } from './thrown.js';
 export interface ConnectOptions {
   /** The embedded store: `':memory:'`, or the path of its file. */
   local?: string;
+  /** With `false`, an embedded store that does not exist is an error. */
+  create?: boolean;
   /** In place of SEALED_HANDOFF_CONNECTION. */
   connection?: string | Connection;
   /** AWS clients of your own, for their credentials or middleware. */
@@ -30,13 +34,31 @@ export interface ConnectOptions {
   observe?(observation: Observation): void;
 }
 
+const OPTIONS: readonly (keyof ConnectOptions)[] = [
+  'local',
+  'create',
+  'connection',
+  'clients',
+  'backend',
+  'gate',
+  'clock',
+  'onError',
+  'observe',
+];
+
 /** There, falling back to a local file would quietly cut an agent off from the others. */
 function looksDeployed({ env }: NodeJS.Process): boolean {
   const onAws = env.AWS_LAMBDA_FUNCTION_NAME ?? env.ECS_CONTAINER_METADATA_URI_V4 ?? env.ECS_CONTAINER_METADATA_URI;
   return onAws !== undefined || env.AWS_EXECUTION_ENV?.startsWith('AWS_ECS') === true || env.NODE_ENV === 'production';
 }
 
-async function openEmbedded(path: string, relay: string, clock: Clock): Promise<Backend> {
+async function openEmbedded(path: string, relay: string, clock: Clock, create: boolean): Promise<Backend> {
+  if (!create && path !== ':memory:' && !existsSync(path)) {
+    throw new RelayError(
+      'connection.missing',
+      `There is no store at ${resolve(path)}. Run this in the folder where the agents run, name their file with --local, or set SEALED_HANDOFF_CONNECTION.`,
+    );
+  }
   const { openLocal } = await import('../backends/local/index.js');
   const backend = openLocal(path, { clock });
   try {
@@ -54,7 +76,7 @@ async function openEmbedded(path: string, relay: string, clock: Clock): Promise<
 
 async function openBackend(
   relay: string,
-  { local, connection, clients }: ConnectOptions,
+  { local, create = true, connection, clients }: ConnectOptions,
   clock: Clock,
 ): Promise<Backend> {
   if (local === '' || connection === '') {
@@ -63,7 +85,7 @@ async function openBackend(
       `The option "${local === '' ? 'local' : 'connection'}" is empty. Give it a value, or leave it out.`,
     );
   }
-  if (local !== undefined) return openEmbedded(local, relay, clock);
+  if (local !== undefined) return openEmbedded(local, relay, clock, create);
   const setting =
     typeof connection === 'object' ? JSON.stringify(connection) : (connection ?? process.env.SEALED_HANDOFF_CONNECTION);
   if (setting) {
@@ -76,7 +98,7 @@ async function openBackend(
       'SEALED_HANDOFF_CONNECTION is not set, and this looks like production. Bind this agent in the CDK, or pass { local } on purpose.',
     );
   }
-  return openEmbedded(join('.sealed-handoff', `${relay}.db`), relay, clock);
+  return openEmbedded(join('.sealed-handoff', `${relay}.db`), relay, clock, create);
 }
 
 /** Only the relay's own messages are known to hold no content. */
@@ -96,6 +118,7 @@ export async function connect<Config extends RelayConfig>(
   const policy = config?.policy;
   if (!policy?.digest)
     throw new RelayError('config.invalid', 'connect() needs what defineRelay() or loadConfig() returns.');
+  checkOptions('connect()', options, OPTIONS);
   const { clock = systemClock, onError = logError, observe } = options;
   const backend = options.backend ?? (await openBackend(policy.name, options, clock));
   // An `onError` that throws or rejects must not take the worker down.

@@ -136,7 +136,7 @@ export class Inbox {
   ): Promise<Buffer | undefined> {
     const claimed = await claim(this.session, permit, isRepeat);
     if (claimed === 'ours' || (claimed === 'abandoned' && permit.idempotent))
-      return perform(this.session, performer, permit, job);
+      return perform(this.session, performer, permit, job, claimed);
     if (claimed === 'abandoned') await this.askGate(pointer, 'interrupted');
     return undefined;
   }

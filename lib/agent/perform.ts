@@ -18,6 +18,8 @@ import { describeThrown } from './thrown.js';
 /** `abandoned`: an earlier performer claimed the permit and lost its message, so it may or may not have written. */
 export type Claim = 'ours' | 'void' | 'abandoned';
 
+type Guarded = (permit: Omit<Permit, 'refuse'>) => Promise<unknown>;
+
 /** Nobody acts without first winning the permit's claim, which the gate can win too, to revoke it. */
 export async function claim(session: Session, permit: PermitDelivery, isRepeat: boolean): Promise<Claim> {
   const { backend, clock } = session;
@@ -42,13 +44,43 @@ export function perform(
   performer: Performer,
   delivery: PermitDelivery,
   { signal }: Job,
+  claimed: Claim,
 ): Promise<Buffer> {
-  return inSpan(session.policy.name, delivery, (span) => callPerformer(session, performer, delivery, signal, span));
+  const guarded = withCertainRefusals(session, performer, claimed);
+  return inSpan(session.policy.name, delivery, (span) => callPerformer(session, guarded, delivery, signal, span));
+}
+
+/** "Done" and "refused" both state a fact about money. Where either is in doubt, this throws instead. */
+function withCertainRefusals({ policy }: Session, performer: Performer, claimed: Claim): Guarded {
+  return async (given) => {
+    let refusal: Outcome | undefined;
+    const refuse: Permit['refuse'] = (code, message) => {
+      refusal = failure(policy, code, message);
+      return refusal;
+    };
+    let returned: unknown;
+    try {
+      returned = await performer({ ...given, refuse });
+    } catch (error) {
+      if (!refusal || error !== refusal) throw error;
+      returned = refusal;
+    }
+    if (refusal && returned !== refusal) {
+      throw new RelayError('input.invalid', 'The performer called permit.refuse() and went on. Return what it gives.');
+    }
+    if (refusal && claimed === 'abandoned') {
+      throw new RelayError(
+        'permit.claimed',
+        'The performer refused, but an earlier one had begun this write and stopped.',
+      );
+    }
+    return returned;
+  };
 }
 
 async function callPerformer(
   session: Session,
-  performer: Performer,
+  performer: Guarded,
   delivery: PermitDelivery,
   signal: AbortSignal,
   span: Span,
@@ -56,13 +88,12 @@ async function callPerformer(
   const { policy, report } = session;
   const { kind: _kind, run, params, ...given } = delivery;
   const { agent } = delivery;
-  const permit: Permit = {
+  const permit = {
     ...given,
     id: run,
     chain: chainOf(run),
     params: params as Permit['params'],
     signal,
-    refuse: (code, message) => failure(policy, code, message),
   };
   let returned: unknown;
   try {

@@ -53,14 +53,18 @@ export class Session {
     return this.closer.signal;
   }
 
-  /** Called before anything that needs a decision. A process that only reads, as `trace` does, never runs a gate. */
-  activate(): void {
+  /**
+   * Called before anything that needs a decision. A process that only reads, as `trace` does, never runs a gate.
+   * It resolves once this connection's policy is in force, and never rejects.
+   */
+  activate(): Promise<unknown> | undefined {
     this.closed.throwIfAborted();
-    if (!this.options.hostsGate) return;
+    if (!this.options.hostsGate) return undefined;
     const { policy, backend, clock, courier, report } = this;
-    this.gate ??= import('../gate/serve.js')
-      .then(({ serveGate }) => serveGate({ policy, backend, clock, courier, observe: this.options.observe }, report))
+    this.gate ??= import('../gate/host.js')
+      .then(({ hostGate }) => hostGate({ policy, backend, clock, courier, observe: this.options.observe }, report))
       .catch((error: unknown) => void report(error));
+    return this.gate;
   }
 
   close(graceMs: number): Promise<void> {

@@ -1,3 +1,4 @@
+import { type Deferred, deferred } from '../concurrency.js';
 import { hasCode, RelayError } from '../errors.js';
 import { routeOf } from '../policy/policy.js';
 import type { Job } from '../queues/consumer.js';
@@ -10,59 +11,82 @@ import { Outcome } from './outcome.js';
 import { createRun, type Handler } from './run.js';
 import type { Session } from './session.js';
 
+/** SQS takes a message back after this long, whatever its renewals. */
+const LONGEST_LEASE_MS = 12 * 60 * 60_000;
+
 /** A run's signal. It is made when a handler first asks, since watching for a revocation costs requests. */
 class Interruption {
+  /** Rejects when the gate takes the run back, so that a handler which hangs does not keep its slot. */
+  readonly revoked: Deferred<never> = deferred();
+  private readonly cancelDeadline: (() => void) | undefined;
+  private revocation: RelayError | undefined;
   private controller: AbortController | undefined;
   private finished: AbortController | undefined;
   private isOver = false;
 
   constructor(
     private readonly session: Session,
-    private readonly claim: string,
+    private readonly delivery: Delivery,
     private readonly job: AbortSignal,
-  ) {}
+  ) {
+    const { clock, report } = session;
+    const left = (delivery.dueAt ?? Number.POSITIVE_INFINITY) - clock.now();
+    if (left > LONGEST_LEASE_MS) return;
+    this.cancelDeadline = clock.after(left, () => {
+      const overdue = `The handler of ${delivery.agent} was still running at the deadline of ${delivery.run}, and its slot goes to the next run. Pass run.signal to slow calls.`;
+      report(new RelayError('handler.overdue', overdue));
+      this.revoke();
+    });
+  }
 
   /** Set if the handler may have been cut short, in which case what it returned means nothing. */
   get heard(): unknown {
-    return this.controller?.signal.reason;
+    return this.revocation ?? this.controller?.signal.reason;
   }
 
   signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
-      if (!this.isOver) this.listen(this.controller);
+      if (this.revocation) this.controller.abort(this.revocation);
+      else if (!this.isOver) this.listen(this.controller);
     }
     return this.controller.signal;
   }
 
   end(): void {
     this.isOver = true;
+    this.cancelDeadline?.();
     this.finished?.abort();
   }
 
+  private revoke(): void {
+    this.revocation = new RelayError('run.revoked', 'The run was canceled or passed its deadline. Stop working on it.');
+    this.controller?.abort(this.revocation);
+    this.revoked.reject(this.revocation);
+  }
+
   private listen(controller: AbortController): void {
-    const { session, claim, job } = this;
+    const { session, delivery, job } = this;
     this.finished = new AbortController();
     const { signal } = this.finished;
     if (job.aborted) controller.abort(job.reason);
     job.addEventListener('abort', () => controller.abort(job.reason), { signal });
-    session.backend.objects.watch(claim, { signal, patient: true }).then((revoked) => {
-      if (revoked)
-        controller.abort(
-          new RelayError('run.revoked', 'The run was canceled or passed its deadline. Stop working on it.'),
-        );
-    }, session.report);
+    session.backend.objects
+      .watch(keys.claim(delivery.agent, delivery.run), { signal, patient: true })
+      .then((revoked) => revoked && !this.isOver && this.revoke(), session.report);
   }
 }
 
 /** Runs a handler, and gives its outcome ready to store. Undefined if the gate has taken the run back. */
-export function takeTurn(
+export async function takeTurn(
   session: Session,
   handler: Handler,
   delivery: Delivery,
   ref: Ref,
   job: Job,
 ): Promise<Buffer | undefined> {
+  // The gate's timer ends it.
+  if (delivery.dueAt !== undefined && delivery.dueAt <= session.clock.now()) return undefined;
   return inSpan(session.policy.name, delivery, (span) => callHandler(session, handler, delivery, ref, job, span));
 }
 
@@ -75,11 +99,11 @@ async function callHandler(
   span: Span,
 ): Promise<Buffer | undefined> {
   const { agent, answers } = delivery;
-  const interruption = new Interruption(session, keys.claim(agent, delivery.run), job.signal);
+  const interruption = new Interruption(session, delivery, job.signal);
   const { run, riders } = createRun(session, delivery, ref, () => interruption.signal());
   let outcome: Buffer | { error: unknown };
   try {
-    const returned: unknown = await handler(run);
+    const returned: unknown = await Promise.race([handler(run), interruption.revoked.promise]);
     if (!(returned instanceof Outcome)) {
       throw new RelayError(
         'input.invalid',

@@ -7,6 +7,7 @@ import { Consumer } from '../queues/consumer.js';
 import { type BatchResponse, processBatch, type SqsEvent, type SqsRecord } from '../queues/lambda.js';
 import { inboxOf, type QueueName } from '../wire/keys.js';
 import { type Handlers, Inbox } from './inbox.js';
+import { checkOptions } from './options.js';
 import { toMs } from './outcome.js';
 import type { Session } from './session.js';
 
@@ -34,7 +35,9 @@ export type LambdaHandler = (
 /** Left for giving messages back before Lambda's own time runs out. */
 const WIND_DOWN_MS = 2000;
 
-export function graceMsOf({ grace = '10s' }: StopOptions = {}): number {
+export function graceMsOf(options: StopOptions = {}): number {
+  checkOptions('A stop', options, ['grace']);
+  const { grace = '10s' } = options;
   return grace === 0 ? 0 : (toMs(grace, 'grace', 0) as number);
 }
 
@@ -45,6 +48,7 @@ function concurrencyOf({ concurrency = 10 }: WorkOptions): number {
 
 export function startWorker(session: Session, agent: string, handlers: Handlers, options: WorkOptions = {}): Worker {
   const { backend, courier, clock, report, workers } = session;
+  checkOptions('A worker', options, ['concurrency', 'lease']);
   const concurrency = concurrencyOf(options);
   const leaseMs = toMs(options.lease ?? '30s', 'lease') as number;
   if (leaseMs < 1000 || leaseMs > 6 * 60 * 60_000)
@@ -85,6 +89,7 @@ export function lambdaHandler(
   options: WorkOptions = {},
 ): LambdaHandler {
   const { courier, clock, report } = session;
+  checkOptions('lambda()', options, ['concurrency']);
   const concurrency = concurrencyOf(options);
   return async (event, context) => {
     session.activate();

@@ -18,7 +18,7 @@ export interface CommonOptions {
 /** What every command gets. Each line that goes through it is made inert. */
 export interface Context extends Streams, CommonOptions {
   definition(): Promise<RelayDefinition>;
-  /** Connects as `connect` does. The connection is closed when the command ends. */
+  /** Connects as `connect` does, but to a store that exists unless `create` is set. The connection is closed when the command ends. */
   relay(options?: ConnectOptions): Promise<Relay>;
   /** The command's answer: `data` under `--json`, and otherwise `lines`. */
   show(data: unknown, lines: () => readonly string[]): void;
@@ -45,7 +45,7 @@ export function createContext(streams: Streams, common: CommonOptions): { contex
     },
     relay: async (options) => {
       const [{ connect }, config] = await Promise.all([import('../agent/connect.js'), context.definition()]);
-      const relay = await connect(config, { local: common.local, ...options });
+      const relay = await connect(config, { local: common.local, create: false, ...options });
       relays.push(relay);
       return relay;
     },

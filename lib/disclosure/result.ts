@@ -21,7 +21,7 @@ export function discloseResult(
     const taint = outcome.value === undefined ? [] : taintOf(policy, author, recipient, terms.declassify);
     if (taint.length > 0)
       return { value: undefined, withheld: [{ path: 'value', reason: labelReason('label', taint) }] };
-    if (outcome.value === undefined) return { value: undefined, withheld: [] };
+    if (outcome.value === undefined) return { value: undefined, withheld: screened(listed, policy) };
     const { value, withheld } = scrub(outcome.value, ['value'], prohibited);
     return { value, withheld: screened([...withheld, ...listed], policy) };
   }

@@ -55,8 +55,8 @@ export class Draft {
   readonly reviews: Table<Review[]>;
   readonly effects: Effect[] = [];
   readonly uploads: Upload[] = [];
-  /** Create-only markers that this decision counts on holding. */
-  readonly contests = new Map<string, Buffer>();
+  /** Create-only markers that this decision counts on holding, or without a body, on nobody holding. */
+  readonly contests = new Map<string, Buffer | undefined>();
   readonly remembered: { segment: string; object: MemoryObject }[] = [];
   readonly recalls = new Map<string, Recall>();
   private readonly timers = new Set<number>();
@@ -124,6 +124,13 @@ export class Draft {
   wins(key: string, body: Buffer): boolean {
     if (this.situation.lost.has(key)) return false;
     this.contests.set(key, body);
+    return true;
+  }
+
+  /** Assumes that there is no such marker. If the gate then finds one, it decides again. */
+  isFree(key: string): boolean {
+    if (this.situation.lost.has(key)) return false;
+    this.contests.set(key, undefined);
     return true;
   }
 

@@ -34,3 +34,9 @@ export interface Plan {
   sender: Sender;
   calls: (PlannedCall | PlannedAction)[];
 }
+
+/** What a hold adds to a plan that it releases. A call's deadline has been running `since` it was held. */
+export interface Release {
+  votes: readonly string[];
+  since: number;
+}

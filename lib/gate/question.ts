@@ -18,7 +18,7 @@ function show(policy: Policy, sender: Sender, planned: PlannedCall | PlannedActi
   const { artifacts = [] } = planned.call;
   if ('action' in planned) {
     const { action, target, params = {} } = planned.call;
-    return { action, target, params, artifacts };
+    return { action, target, params, artifacts, repeat: planned.repeat || undefined };
   }
   const { call, route, mandate, targets, constraints, disclosed } = planned;
   const { task, context, questions } = disclosed;
@@ -33,11 +33,13 @@ export function questionIn({ policy, blind }: Situation, plan: Plan): Question |
   if (timed.length === 0) return undefined;
   const needs = new Map<string, Need>(timed.map(({ withinMs: _, ...need }) => [JSON.stringify(need), need]));
   const calls = plan.calls.map((planned) => show(policy, plan.sender, planned));
+  // A call's own deadline runs while it is held.
+  const limits = [...timed.map(({ withinMs }) => withinMs), ...plan.calls.flatMap(({ call }) => call.deadlineMs ?? [])];
   return {
     needs: [...needs.values()],
     calls,
     shown: blind('calls', calls),
-    withinMs: timed.reduce((soonest, { withinMs }) => Math.min(soonest, withinMs), Number.POSITIVE_INFINITY),
+    withinMs: limits.reduce((soonest, ms) => Math.min(soonest, ms)),
   };
 }
 

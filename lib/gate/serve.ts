@@ -13,9 +13,12 @@ export function gateQueues({ policy }: Pick<GateOptions, 'policy'>): QueueName[]
 }
 
 /** Runs a gate in this process, polling as Lambda would. The returned function stops it. */
-export function serveGate(options: GateOptions, report: (error: unknown) => void): (graceMs: number) => Promise<void> {
+export function serveGate(
+  options: GateOptions,
+  report: (error: unknown) => void,
+  gate: Pick<Gate, 'handle'> = new Gate(options),
+): (graceMs: number) => Promise<void> {
   const { backend, courier, clock } = options;
-  const gate = new Gate(options);
   const consumers = gateQueues(options).map(
     (queue) =>
       new Consumer({

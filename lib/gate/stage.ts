@@ -1,3 +1,4 @@
+import type { Objects } from '../backends/ports.js';
 import { refTo } from '../chain/content.js';
 import { inParallel } from '../concurrency.js';
 import { hasCode, RelayError } from '../errors.js';
@@ -64,6 +65,10 @@ async function storeAll(stage: Stage, situation: Situation, uploads: readonly Up
   }
 }
 
+async function holds(objects: Objects, key: string, body: Buffer | undefined): Promise<boolean> {
+  return body ? (await objects.create(key, body)).created : !(await objects.get(key));
+}
+
 /** Decides, wins the markers that the decision counts on and stores its deliveries. Where that fails, it decides again. */
 export async function stageDecision(
   stage: Stage,
@@ -78,7 +83,10 @@ export async function stageDecision(
     const lostBefore = lost.size;
     await inParallel(
       [...decision.contests].filter(([key]) => !won.has(key)),
-      async ([key, body]) => ((await objects.create(key, body)).created ? won : lost).add(key),
+      async ([key, body]) => {
+        if (!(await holds(objects, key, body))) lost.add(key);
+        else if (body) won.add(key);
+      },
     );
     if (lost.size > lostBefore) continue;
     const fits = oversized || Buffer.byteLength(JSON.stringify(decision.record)) <= WIRE_LIMITS.recordBytes;

@@ -92,8 +92,9 @@ export class Rehearsal {
   }
 
   /** Markers never change hands. But where the gate did not try for one then, its holder may have come later. */
-  private async wasTaken(key: string, ours: Buffer, record: ChainRecord): Promise<boolean> {
+  private async wasTaken(key: string, ours: Buffer | undefined, record: ChainRecord): Promise<boolean> {
     const { session } = this;
+    if (!ours) return record.hold?.needs.some(({ reason }) => reason === 'case') === true;
     const marker = await session.backend.objects.get(key);
     if (!marker || marker.body.equals(ours)) return false;
     const holder = marker.body.toString();

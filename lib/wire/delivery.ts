@@ -24,6 +24,10 @@ const reviewedArtifact = artifactSchema.extend({
 });
 export type ReviewedArtifact = z.infer<typeof reviewedArtifact>;
 
+/** A write that a branch made before it ended badly. `unknown`: it was still under way, or in doubt. */
+export const writeMadeSchema = z.object({ action: z.string(), run: z.string(), status: z.enum(['done', 'unknown']) });
+export type WriteMade = z.infer<typeof writeMadeSchema>;
+
 export const resultSchema = z.union([
   z.object({
     status: z.literal('done'),
@@ -36,6 +40,7 @@ export const resultSchema = z.union([
     code: z.string(),
     message: z.string(),
     withheld: z.array(withheldSchema).optional(),
+    writes: z.array(writeMadeSchema).optional(),
   }),
 ]);
 export type Result = z.infer<typeof resultSchema>;
@@ -155,7 +160,14 @@ export const approvalRequestSchema = z.object({
   /** Exactly what the performers and recipients will get. */
   calls: z.array(
     z.union([
-      z.object({ action: z.string(), target: z.string(), params: z.unknown(), artifacts: z.array(artifactSchema) }),
+      z.object({
+        action: z.string(),
+        target: z.string(),
+        params: z.unknown(),
+        artifacts: z.array(artifactSchema),
+        /** The chain has asked for this very write before, and it will not be done again. */
+        repeat: z.literal(true).optional(),
+      }),
       z.object({
         to: z.string(),
         task: z.string(),

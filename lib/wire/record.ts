@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { needSchema } from './delivery.js';
+import { needSchema, writeMadeSchema } from './delivery.js';
 import { withheldSchema } from './envelope.js';
 import { deadLetterSchema, noticeSchema, refSchema } from './pointer.js';
 import { patchSchema, turnSchema } from './state.js';
@@ -26,6 +26,7 @@ export const receiptSchema = z.object({
   decision: decision.optional(),
   code: z.string().optional(),
   message: z.string().optional(),
+  writes: z.array(writeMadeSchema).optional(),
   ref: refSchema.optional(),
 });
 export type Receipt = z.infer<typeof receiptSchema>;

@@ -52,6 +52,8 @@ const hold = z.object({
   envelope: refSchema,
   /** Set for a delegation, whose owner resumes if it is turned down. */
   calls: z.int().optional(),
+  /** The calls that repeat a write, whose result stands whatever the approvers say. */
+  repeats: z.array(z.object({ index: z.int(), write: z.string() })).optional(),
   needs: z.array(needSchema),
   votes: z.array(z.string()),
   /** The blinded digest of the calls as the approvers see them. A vote counts for these calls alone. */
@@ -93,6 +95,8 @@ const write = z.object({
   run: z.string(),
   ref: refSchema,
   waiters: z.array(slot),
+  /** The slots of the branches that it was asked for under. */
+  under: z.array(z.string()).optional(),
   ending: endingSchema.optional(),
   /** It certainly had no effect, so it does not count toward a total. */
   void: z.literal(true).optional(),

@@ -91,7 +91,9 @@ it.each([
   [['policy', 'diff'], '', 'no policy is deployed'],
   [['policy', 'diff', 'deadbeef'], '', 'no policy deadbeef'],
 ])('refuses %j with %j, and says why', async (args, input, words) => {
-  expect(await project().run(args, input)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
+  const { run } = project();
+  await run(['key']);
+  expect(await run(args, input)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
 });
 
 it('compares two files with no config or store, and finds a bad connection', async () => {

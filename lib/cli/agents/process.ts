@@ -6,6 +6,7 @@ import { inert } from '../text.js';
 /** Connects a command that runs an agent. Faults go to standard error, since standard output may carry a protocol. */
 export function connectAgent({ relay, stderr }: Context): Promise<Relay> {
   return relay({
+    create: true,
     onError: (error) => {
       const cause = hasCode(error, 'handler.threw') && error.cause instanceof RelayError ? error.cause : error;
       stderr.write(`error: ${inert(messageOf(cause))}\n`);

@@ -3,7 +3,7 @@ import { fingerprintOf } from '../../evidence/root-key.js';
 import type { Run } from '../command.js';
 
 export const run: Run = async ({ relay: connect, show }) => {
-  const relay = await connect();
+  const relay = await connect({ create: true });
   const pem = await relay.publicKey();
   show({ relay: relay.policy.name, pem, fingerprint: fingerprintOf(createPublicKey(pem)) }, () =>
     pem.trimEnd().split('\n'),

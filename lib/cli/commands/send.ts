@@ -72,7 +72,7 @@ export const run: Run<Options> = async ({ args: [file = '-'], options, stdin, re
   const requestId = options.requestId ?? request.requestId;
   if (typeof requestId === 'number') throw invalid('requestId is a number. Put it in quotes.');
 
-  const { session, policy } = await relay();
+  const { session, policy } = await relay({ create: true });
   const starters = Object.keys(policy.agents).filter((name) => policy.agents[name]?.starts);
   const starter = choose('--from', options.from ?? from, starters);
   const recipient = choose('--to', options.to ?? to, Object.keys(own(policy.routes, starter) ?? {}));

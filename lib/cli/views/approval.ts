@@ -33,8 +33,13 @@ function constraintLines(label: string, constraints: readonly Constraint[]): str
 function callLines(call: ApprovalRequest['calls'][number]): string[] {
   const artifacts = call.artifacts.flatMap((artifact) => field('artifact', artifact));
   if ('action' in call) {
-    const { action, target, params } = call;
-    return [...labelled('action', [action]), ...field('target', target), ...field('params', params), ...artifacts];
+    const { action, target, params, repeat } = call;
+    return [
+      ...labelled('action', [repeat ? `${action} (a repeat, which is not done again)` : action]),
+      ...field('target', target),
+      ...field('params', params),
+      ...artifacts,
+    ];
   }
   return [
     ...labelled('to agent', [call.to]),

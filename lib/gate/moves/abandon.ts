@@ -34,8 +34,11 @@ function dropOrphans(draft: Draft, reason: Reason, status: 'failed' | 'canceled'
 }
 
 export function abandonChain(draft: Draft, reason: Reason, status: 'failed' | 'canceled'): Verdict {
-  endChain(draft, { status, code: reason.code, message: reason.message });
+  const ending = { status, code: reason.code, message: reason.message };
+  draft.updateHead({ ending });
+  // First, so that the result lists only the writes that could not be revoked.
   dropOrphans(draft, reason, status);
+  endChain(draft, ending);
   return { decision: status === 'failed' ? 'fail' : 'allow', reason };
 }
 
@@ -58,7 +61,7 @@ export function decideDue(draft: Draft, work: Work | undefined): Verdict {
   if (work.type === 'hold' && !isBranchDue) return turnDown(draft, work, EXPIRED);
   const reason = overdue(`the work of ${turn.agent}`);
   drop(draft, work);
-  endBranch(draft, turn, { status: 'failed', code: reason.code, message: reason.message });
   if (work.type === 'delegation') dropOrphans(draft, reason, 'failed');
+  endBranch(draft, turn, { status: 'failed', code: reason.code, message: reason.message });
   return { decision: 'fail', reason };
 }

@@ -27,7 +27,13 @@ export function openDelegation(draft: Draft, turn: Turn, envelope: Submission['r
   });
 }
 
-function deliver(draft: Draft, { submission, sender }: Plan, planned: PlannedCall, slot: Slot | undefined, { since }: Release): Passage {
+function deliver(
+  draft: Draft,
+  { submission, sender }: Plan,
+  planned: PlannedCall,
+  slot: Slot | undefined,
+  { since }: Release,
+): Passage {
   const { turn, envelope, parent } = submission;
   const { call, route, disclosed } = planned;
   const { history } = disclosed;

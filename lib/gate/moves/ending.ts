@@ -7,6 +7,7 @@ import type { Receipt } from '../../wire/record.js';
 import type { Ending, OpenDelegation, Slot, Turn } from '../../wire/state.js';
 import type { Draft } from '../draft.js';
 import { resultOf } from './result.js';
+import { writesMade } from './writes-made.js';
 
 export function delegationOf(draft: Draft, slot: Slot): OpenDelegation | undefined {
   const work = draft.work.get(slot.delegation);
@@ -47,8 +48,9 @@ export function endChain(draft: Draft, ending: Ending, source?: Envelope): void 
       ? Boolean(result.value !== undefined || result.artifacts || result.withheld)
       : source !== undefined;
   const { status, code, message } = ending;
+  const writes = status === 'done' ? undefined : writesMade(draft.writes.rows());
   draft.updateHead({ ending });
-  tellStarter(draft, { status, code, message, ref: hasContent ? draft.upload(starter, result) : undefined });
+  tellStarter(draft, { status, code, message, writes, ref: hasContent ? draft.upload(starter, result) : undefined });
 }
 
 /** Only the root branch ends the chain. Any other fills its slot. */

@@ -11,6 +11,7 @@ import type { Plan } from '../plan.js';
 import { type Question, requestFor } from '../question.js';
 import { openDelegation } from './allow.js';
 import { endBranch, fillSlot } from './ending.js';
+import { shareResult } from './permit.js';
 import { deadLetter, destinations } from './refuse.js';
 
 const WHY_HELD: Readonly<Record<Need['reason'], string>> = {
@@ -61,7 +62,10 @@ export function hold(draft: Draft, plan: Plan, question: Question, held?: OpenHo
     waitingFor.map((approver) => [approver, own(stillTrue, approver) ?? draft.upload(approver, request)]),
   );
   const calls = envelope.kind === 'delegate' ? plan.calls.length : undefined;
-  draft.open({ type: 'hold', id, turn, envelope: ref, calls, needs, votes, shown, requests, since, dueAt });
+  const repeats = plan.calls.flatMap((planned, index) =>
+    'action' in planned && draft.writes.get(planned.digests.id) ? [{ index, write: planned.digests.id }] : [],
+  );
+  draft.open({ type: 'hold', id, turn, envelope: ref, calls, repeats, needs, votes, shown, requests, since, dueAt });
   updateLists(draft, id, before, requests);
   if (!held && needs.some(({ reason }) => reason === 'case')) draft.notify('case-repeat', id);
 
@@ -94,7 +98,12 @@ export function turnDown(
   else {
     draft.updateHead({ runs: draft.head.runs + 1 });
     openDelegation(draft, turn, envelope, calls);
-    for (let index = 0; index < calls; index++) fillSlot(draft, { delegation: turn.id, index }, ending);
+    const repeated = new Map(held.repeats?.map(({ index, write }) => [index, write]));
+    for (let index = 0; index < calls; index++) {
+      const [slot, write] = [{ delegation: turn.id, index }, repeated.get(index)];
+      if (write) shareResult(draft, write, slot);
+      else fillSlot(draft, slot, ending);
+    }
   }
   return { decision: 'deny', reason: denial, hold: { id, needs, votes } };
 }

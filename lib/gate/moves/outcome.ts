@@ -38,12 +38,12 @@ export function decideOutcome(draft: Draft, outcome: Outcome, redriven = false):
   const plan = judge(draft, outcome);
   if (isDenial(plan)) return repairOrDeny(draft, outcome, plan);
   const question = questionIn(draft.situation, plan);
-  return question ? hold(draft, plan, question) : allow(draft, plan, []);
+  return question ? hold(draft, plan, question) : allow(draft, plan);
 }
 
 /** Judges a held outcome afresh, under the policy as it is now and with the votes that `held` has. */
 export function decideHeld(draft: Draft, held: OpenHold, outcome: Outcome): Verdict {
-  const { id, votes } = held;
+  const { id, votes, since } = held;
   const release = (needs: OpenHold['needs']): Pick<Verdict, 'hold'> => {
     closeHold(draft, held);
     return { hold: { id, needs, votes } };
@@ -52,14 +52,14 @@ export function decideHeld(draft: Draft, held: OpenHold, outcome: Outcome): Verd
   const plan = judge(draft, outcome);
   if (isDenial(plan)) return { ...release(held.needs), ...repairOrDeny(draft, outcome, plan) };
   const question = questionIn(draft.situation, plan);
-  if (!question) return { ...release([]), ...allow(draft, plan, []) };
+  if (!question) return { ...release([]), ...allow(draft, plan, { votes: [], since }) };
 
   if (!isSameQuestion(held, question)) {
     closeHold(draft, held);
     return hold(draft, plan, question);
   }
   const { needs, withinMs } = question;
-  if (held.since + withinMs <= draft.now) return turnDown(draft, held, EXPIRED);
+  if (since + withinMs <= draft.now) return turnDown(draft, held, EXPIRED);
   if (!needs.every((need) => isMet(need, votes))) return hold(draft, plan, question, held);
-  return { ...release(needs), ...allow(draft, plan, counted(needs, votes)) };
+  return { ...release(needs), ...allow(draft, plan, { votes: counted(needs, votes), since }) };
 }

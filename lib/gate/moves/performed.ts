@@ -40,10 +40,11 @@ export function decidePerformed(draft: Draft, { permit, ref, envelope, delivery 
       settle(draft, permit, { status: 'done', source }, false);
       return { decision: 'allow', reason: { code: 'done', message: `${agent} performed ${action}` } };
     case 'fail': {
+      // A refusal may speak for its own attempt alone, as when the first one spent the balance.
+      if (attempt > 1) return markUnknown(draft, permit, `an attempt threw, and then ${agent} refused`, true);
       const concerns = delivery && { principal: delivery.principal, targets: [delivery.target] };
       const code = publicCode(draft.policy, envelope.code, concerns);
-      // A refusal may speak for its own attempt alone, so after a throw the write still counts toward a total.
-      settle(draft, permit, { status: 'failed', code, source }, attempt === 1);
+      settle(draft, permit, { status: 'failed', code, source }, true);
       return { decision: 'allow', reason: { code, message: `${agent} refused to perform ${action}` } };
     }
     case 'error':

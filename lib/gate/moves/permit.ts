@@ -6,9 +6,11 @@ import type { Ending, OpenPermit, Slot, Write } from '../../wire/state.js';
 import { isPlainObject, own } from '../../wire/value.js';
 import { counted } from '../checks/approval.js';
 import { artifactDigest } from '../checks/artifacts.js';
+import { shareTarget } from '../checks/case.js';
 import type { Draft, Verdict } from '../draft.js';
-import type { Plan, PlannedAction } from '../plan.js';
+import type { Plan, PlannedAction, Release } from '../plan.js';
 import { fillSlot } from './ending.js';
+import { slotsAbove } from './writes-made.js';
 
 /** The gate signs the token when it stores the permit. */
 type Unsigned = Omit<PermitDelivery, 'run' | 'token'>;
@@ -34,25 +36,32 @@ export function issuePermit(draft: Draft, contents: Unsigned, write: string, wak
   return permit;
 }
 
+/** Gives a call the result of an earlier write, now or once there is one. */
+export function shareResult(draft: Draft, id: string, slot: Slot): void {
+  const write = draft.writes.get(id) as Write;
+  if (write.ending) fillSlot(draft, slot, write.ending);
+  else draft.writes.set(id, { ...write, waiters: [...write.waiters, slot] });
+}
+
 /** Issues the one permit for an action on a target, or has the call share the result of the one there was. */
 export function askForWrite(
   draft: Draft,
   { sender, submission }: Plan,
   planned: PlannedAction,
   slot: Slot,
-  votes: readonly string[],
+  { votes, since }: Release,
 ): Passage {
   const { call, action, digests } = planned;
   const { target, params = {}, artifacts = [] } = call;
   const passage: Passage = { to: action.performedBy, action: call.action, targets: draft.blindTargets([target]) };
   const first = draft.writes.get(digests.id);
   if (first) {
-    if (first.ending) fillSlot(draft, slot, first.ending);
-    else draft.writes.set(digests.id, { ...first, waiters: [...first.waiters, slot] });
+    shareResult(draft, digests.id, slot);
     return { ...passage, repeats: first.run };
   }
 
-  const lasts = Math.min(action.deadlineMs, call.deadlineMs ?? action.deadlineMs);
+  shareTarget(draft, sender.caseId, planned);
+  const lastsUntil = Math.min(draft.now + action.deadlineMs, since + (call.deadlineMs ?? Number.POSITIVE_INFINITY));
   const contents: Unsigned = {
     kind: 'permit',
     agent: action.performedBy,
@@ -66,11 +75,12 @@ export function askForWrite(
     approvedBy: counted(planned.needs, votes),
     idempotent: action.idempotent,
     idempotencyKey: draft.situation.blind('idempotency', [draft.situation.chain, call.action, target]),
-    expiresAt: Math.min(draft.now + lasts, submission.turn.branchDueAt ?? draft.head.dueAt, draft.head.dueAt),
+    expiresAt: Math.min(lastsUntil, submission.turn.branchDueAt ?? draft.head.dueAt, draft.head.dueAt),
     traceparent: submission.envelope.traceparent,
   };
   const { id, ref } = issuePermit(draft, contents, digests.id);
-  draft.writes.set(digests.id, { action: call.action, params: digests.params, run: id, ref, waiters: [slot] });
+  const under = submission.turn.slot && slotsAbove(draft, submission.turn.slot);
+  draft.writes.set(digests.id, { action: call.action, params: digests.params, run: id, ref, waiters: [slot], under });
   const declared = isPlainObject(action.params.properties) ? action.params.properties : {};
   return {
     ...passage,
