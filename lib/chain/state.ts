@@ -1,36 +1,36 @@
 import { numberOf } from '../wire/ids.js';
 import type { Ending, Head, Patch, Review, Slot, Turn, Work, Write } from '../wire/state.js';
+import { perPage, type Rows, Table } from './table.js';
+
+export type { Rows };
 
 /** What a chain's records add up to. */
 export interface ChainState {
   readonly head?: Head;
-  readonly work: ReadonlyMap<string, Work>;
-  readonly slots: ReadonlyMap<string, Ending>;
-  readonly writes: ReadonlyMap<string, Write>;
-  readonly reviews: ReadonlyMap<string, Review[]>;
+  readonly work: Table<Work>;
+  readonly slots: Table<Ending>;
+  readonly writes: Table<Write>;
+  readonly reviews: Table<Review[]>;
 }
 
-export const NO_STATE: ChainState = { work: new Map(), slots: new Map(), writes: new Map(), reviews: new Map() };
+export const NO_STATE: ChainState = {
+  work: new Table(),
+  slots: new Table(),
+  writes: new Table(),
+  reviews: new Table(),
+};
 
-export type Rows<Row> = Record<string, Row | null>;
-
-export function patched<Row>(table: ReadonlyMap<string, Row>, rows: Rows<Row> | undefined): ReadonlyMap<string, Row> {
-  if (!rows) return table;
-  const next = new Map(table);
-  for (const [id, row] of Object.entries(rows)) {
-    if (row === null) next.delete(id);
-    else next.set(id, row);
-  }
-  return next;
+export function patched<Row>(table: ReadonlyMap<string, Row>, rows: Rows<Row> | undefined): Table<Row> {
+  return new Table<Row>().patched({ ...Object.fromEntries(table), ...rows });
 }
 
 export function fold(state: ChainState, patch: Patch): ChainState {
   return {
     head: patch.head ?? state.head,
-    work: patched(state.work, patch.work),
-    slots: patched(state.slots, patch.slots),
-    writes: patched(state.writes, patch.writes),
-    reviews: patched(state.reviews, patch.reviews),
+    work: state.work.patched(patch.work),
+    slots: state.slots.patched(patch.slots),
+    writes: state.writes.patched(patch.writes),
+    reviews: state.reviews.patched(patch.reviews),
   };
 }
 
@@ -50,9 +50,12 @@ export function turnOf(work: Work): Turn {
   return { id, agent, hop: work.hop, attempt, slot: work.slot, branchDueAt: work.branchDueAt, ref };
 }
 
+const earliestDues = perPage((rows: Work[]) => Math.min(...rows.map(({ dueAt = Number.POSITIVE_INFINITY }) => dueAt)));
+
 /** The outermost thing that has run out of time: the chain itself (no `work`), or the oldest of its work. */
 export function firstDue({ head, work }: ChainState, now: number, except?: string): { work?: Work } | undefined {
   if (head && !head.ending && head.dueAt <= now) return {};
+  if (earliestDues(work).every((dueAt) => dueAt > now)) return undefined;
   let first: Work | undefined;
   for (const candidate of work.values()) {
     if (candidate.dueAt === undefined || candidate.dueAt > now || candidate.id === except) continue;

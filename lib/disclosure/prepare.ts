@@ -1,7 +1,7 @@
 import { type Contract, type Policy, type RoutePolicy, routeOf } from '../policy/policy.js';
 import type { ActionCall, AgentCall, Call, MemoryWrite, OutcomeEnvelope, Step, Withheld } from '../wire/envelope.js';
 import { callsOf } from '../wire/envelope.js';
-import { flatten } from '../wire/flatten.js';
+import { flattened } from '../wire/flatten.js';
 import { own, type Path } from '../wire/value.js';
 import { contextTerms } from './call.js';
 import { Echoes, type Secret } from './echo.js';
@@ -167,14 +167,7 @@ function passedSteps(judged: Judged<Step>[], isGrounding: boolean, listing: List
   return keepWholeGroups(isGrounding ? judged.map(standIn) : judged, listing);
 }
 
-export function canTravel(value: unknown): boolean {
-  try {
-    flatten(value);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const canTravel = (value: unknown): boolean => flattened(value) !== undefined;
 
 /**
  * The sender's side of the filter. It never judges: what the gate would deny still reaches the gate. An outcome that

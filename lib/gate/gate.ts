@@ -6,10 +6,11 @@ import { RelayError } from '../errors.js';
 import type { QueueName } from '../wire/keys.js';
 import { type Arrival, readArrival } from './arrival.js';
 import { type Aftermath, Batch } from './batch.js';
-import { Effects } from './effects.js';
+import { type Due, Effects } from './effects.js';
 import { quietRuns } from './heartbeat.js';
 import { expectedTurn } from './interpret.js';
 import { Reader } from './reader.js';
+import { Room, Share } from './room.js';
 import { type GateOptions, openServices, type Services } from './services.js';
 import { recordStray } from './stray.js';
 
@@ -21,17 +22,24 @@ interface Waiting {
 interface Committed {
   tip: Tip;
   aftermaths: Map<Waiting, Aftermath>;
+  /** Those that must wait for the next commit. */
+  postponed: Waiting[];
 }
 
 const ARRIVALS_PER_COMMIT = 50;
+/** A commit keeps all that it has read, so past this weight it takes no further arrival. */
+const WEIGHT_PER_COMMIT = 32 * 1024 * 1024;
 const RACES = 25;
+
+const isMemoryWrite = ({ effect }: Due): boolean => effect.type === 'remember';
 
 /** The I/O around `decide`: load the chain, read, stage, commit, carry out. Any number of gates may run at once. */
 export class Gate {
   private readonly services: () => Promise<Services>;
   private readonly lanes = new Map<string, Waiting[]>();
+  private readonly room = new Room();
   private readonly tips = new LRUCache<string, Tip>({
-    maxSize: 10_000,
+    maxSize: 25_000,
     sizeCalculation: ({ state }) => 2 + state.work.size + state.slots.size + state.writes.size,
   });
 
@@ -56,15 +64,24 @@ export class Gate {
     await Promise.resolve();
     while (lane.length > 0) {
       const batch = lane.splice(0, ARRIVALS_PER_COMMIT);
+      const share = new Share(this.room);
       try {
         const services = await this.services();
         const written: string[] = [];
-        const { tip, aftermaths } = await this.commit(services, chain, batch, written);
-        for (const [{ arrival, done }, aftermath] of aftermaths) {
-          this.followUp(services, tip, arrival, aftermath, written).then(done.resolve, done.reject);
-        }
+        const { tip, aftermaths, postponed } = await this.commit(services, chain, batch, written, share);
+        lane.unshift(...postponed);
+        const remembering = Array.from(aftermaths, ([{ arrival, done }, { due, refusal }]) => {
+          const remembered = new Effects(services, tip).carryOut(due.filter(isMemoryWrite));
+          const rest = { due: due.filter((one) => !isMemoryWrite(one)), refusal };
+          remembered.then(() => this.followUp(services, tip, arrival, rest, written)).then(done.resolve, done.reject);
+          return remembered;
+        });
+        // The chain's next decision may recall what this commit remembered.
+        await Promise.allSettled(remembering);
       } catch (error) {
         for (const { done } of batch) done.reject(error);
+      } finally {
+        share.close();
       }
     }
     this.lanes.delete(chain);
@@ -85,24 +102,28 @@ export class Gate {
     chain: string,
     waiting: readonly Waiting[],
     written: string[],
+    share: Share,
   ): Promise<Committed> {
     const { log, clock, backend, policy, cache, observe } = services;
-    const reader = new Reader(backend.objects, policy.limits.bytes, cache);
+    const reader = new Reader(backend.objects, policy.limits.bytes, cache, share);
     const arrivals = waiting.map(({ arrival }) => arrival);
-    // Reads start together, though decisions follow one another. A fault is met again by the arrival that it concerns.
-    const readAhead = (read: Promise<unknown>): void => void read.catch(() => {});
-    for (const arrival of arrivals) if (arrival.type === 'outcome') readAhead(reader.envelope(arrival.ref));
+    // Reads start together, though decisions follow one another.
+    for (const arrival of arrivals) if (arrival.type === 'outcome') reader.fetchAhead(arrival.ref);
     let tip = await this.load(services, chain, arrivals);
     for (const arrival of arrivals) {
       const parent = expectedTurn(tip.state, arrival)?.ref;
-      if (parent) readAhead(reader.delivery(parent));
+      if (parent) reader.fetchAhead(parent);
     }
 
+    let taken = waiting.length;
     for (let race = 0; race < RACES; race++) {
       const batch = new Batch(services, reader, tip, clock.now(), written);
       const aftermaths = new Map<Waiting, Aftermath>();
-      for (const one of waiting) {
+      for (const [at, one] of waiting.slice(0, taken).entries()) {
         await batch.take(one.arrival).then((aftermath) => aftermaths.set(one, aftermath), one.done.reject);
+        if (share.held <= WEIGHT_PER_COMMIT) continue;
+        taken = at + 1;
+        break;
       }
       const { records, state, now } = batch;
       const next = records.length === 0 ? tip : await log.append(tip, records, state, await services.sealFor(now));
@@ -110,7 +131,7 @@ export class Gate {
         if (next.state.work.size > 0) this.tips.set(chain, next);
         else this.tips.delete(chain);
         for (const record of records) observe?.({ type: 'record', chain, record });
-        return { tip: next, aftermaths };
+        return { tip: next, aftermaths, postponed: waiting.slice(taken) };
       }
       tip = await log.latest(tip);
     }

@@ -2,7 +2,7 @@ import { checkIdentifiers } from '../disclosure/identifiers.js';
 import { checkParams, discloseCall, discloseResult } from '../disclosure/index.js';
 import { type Denial, isDenial } from '../policy/denial.js';
 import { type Guards, routeOf } from '../policy/policy.js';
-import { RuleScope } from '../policy/rules.js';
+import { type RuleScope, Rules } from '../policy/rules.js';
 import { type ActionCall, type AgentCall, callsOf } from '../wire/envelope.js';
 import { needsOf, thresholdsMet } from './checks/approval.js';
 import { checkArtifacts, checkReviews } from './checks/artifacts.js';
@@ -10,7 +10,7 @@ import { markTarget } from './checks/case.js';
 import { addConstraints, constraintsOn, enforceConstraints } from './checks/constraints.js';
 import { declaredContext } from './checks/context.js';
 import type { Grounds, Subject } from './checks/grounding.js';
-import { checkLimits, OVERSIZED } from './checks/limits.js';
+import { checkFanOut, checkLimits, OVERSIZED } from './checks/limits.js';
 import { checkMemory } from './checks/memory.js';
 import { checkStart, findRoute } from './checks/route.js';
 import { checkRules } from './checks/rules.js';
@@ -28,6 +28,7 @@ interface Hearing {
   submission: Submission;
   sender: Sender;
   grounds: Grounds;
+  rules: Rules;
   totals: Totals;
   /** The writes that earlier calls of this envelope ask for: their params' digests, by id. */
   writes: Map<string, string>;
@@ -47,10 +48,13 @@ export function judge(draft: Draft, submission: Submission): Plan | Denial {
   if (denial) return denial;
 
   const sender = senderOf(policy, submission);
-  const totals = new Totals(submission.written, sender.facts, draft.now);
-  const grounds = groundsOf(policy, submission, sender);
-  const hearing: Hearing = { draft, submission, sender, grounds, totals, writes: new Map() };
   const asked = callsOf(envelope);
+  const tooWide = checkFanOut(policy, sender.agent, asked, [...submission.history, ...sender.steps]);
+  if (tooWide) return tooWide;
+  const rules = new Rules(sender.facts, draft.now);
+  const totals = new Totals(submission.written, rules);
+  const grounds = groundsOf(policy, submission, sender);
+  const hearing: Hearing = { draft, submission, sender, grounds, rules, totals, writes: new Map() };
   const calls: Plan['calls'] = [];
   for (const [position, call] of asked.entries()) {
     const planned = 'action' in call ? judgeAction(hearing, call) : judgeCall(hearing, call);
@@ -149,8 +153,8 @@ function checkAnswer(draft: Draft, submission: Submission): Denial | undefined {
 }
 
 function ruleScope(
-  { draft, submission, sender }: Hearing,
+  { rules, submission }: Hearing,
   values: { params?: unknown; target?: string; context: unknown },
 ): RuleScope {
-  return new RuleScope({ ...values, confidence: submission.envelope.confidence, facts: sender.facts, now: draft.now });
+  return rules.about({ ...values, confidence: submission.envelope.confidence });
 }

@@ -1,11 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import type { Objects } from '../backends/ports.js';
+import { validate } from 'zod';
+import type { Objects, StoredObject } from '../backends/ports.js';
 import { type Content, readContent } from '../chain/content.js';
-import { RelayError } from '../errors.js';
+import { hasCode, RelayError } from '../errors.js';
 import { type Denial, isDenial } from '../policy/denial.js';
-import type { StoredTexts } from '../wire/codec.js';
-import { type Envelope, envelopeSchema } from '../wire/envelope.js';
+import { greatestExtent, type StoredTexts, storedLimit } from '../wire/codec.js';
+import { type Envelope, envelopeSchema, overlongList } from '../wire/envelope.js';
+import { WIRE_LIMITS, weightOf } from '../wire/limits.js';
 import type { Ref } from '../wire/pointer.js';
+import { formatPath } from '../wire/value.js';
+import { Share } from './room.js';
 
 export type Read<Value> = Content<Value> | Denial;
 
@@ -14,9 +18,9 @@ export type ContentCache = LRUCache<string, Content<unknown>>;
 
 export function contentCache(): ContentCache {
   return new LRUCache({
-    maxSize: 24 * 1024 * 1024,
-    maxEntrySize: 4 * 1024 * 1024,
-    sizeCalculation: ({ size }) => size + 1024,
+    maxSize: 32 * 1024 * 1024,
+    maxEntrySize: 8 * 1024 * 1024,
+    sizeCalculation: (content) => weightOf(content) + 1024,
   });
 }
 
@@ -33,7 +37,7 @@ function malformed(what: string): Denial {
 }
 
 /** Only a fault of the content becomes a denial. Any other is thrown, and the message comes again. */
-function toDenial(error: unknown, what: string, limit: number | undefined): Denial {
+function toDenial(error: unknown, what: string, limit: number): Denial {
   switch (error instanceof RelayError ? error.code : undefined) {
     case 'content.gone':
       return {
@@ -50,7 +54,7 @@ function toDenial(error: unknown, what: string, limit: number | undefined): Deni
     case 'content.too-large':
       return {
         code: 'limit.bytes',
-        message: `the ${what} is past the limit on values, or of ${limit} bytes`,
+        message: `the ${what} is past the limit of ${limit} bytes, ${WIRE_LIMITS.values} values, ${WIRE_LIMITS.parts} parts or ${WIRE_LIMITS.depth} levels`,
         rule: 'limits.bytes',
         remedy: 'Send less, or pass large data as an artifact.',
       };
@@ -61,34 +65,77 @@ function toDenial(error: unknown, what: string, limit: number | undefined): Deni
   }
 }
 
+function checkedEnvelope(read: Content<unknown>): Read<Envelope> {
+  const overlong = overlongList(read.value);
+  if (overlong) {
+    const path = formatPath(overlong.path);
+    const message = `${path} has more than ${overlong.limit} items, which is the limit`;
+    return { code: 'limit.bytes', message, path, remedy: 'Send less, or pass large data as an artifact.' };
+  }
+  // Parsing collects every fault, of which there can be millions. Validating stops at the first.
+  return validate(envelopeSchema, read.value)
+    ? { ...read, value: envelopeSchema.parse(read.value) }
+    : malformed('envelope');
+}
+
+/** An object's size is known only once it is asked for. Up to this size, it is fetched before there is room for it. */
+const SMALL_BYTES = 2 * 1024 * 1024;
+const FETCHED_AT_ONCE = 32;
+
 /** Reads content for one batch: each object once, however often a lost race has it decided again. */
 export class Reader {
   /** The long texts read so far, as they were stored. */
   readonly texts: StoredTexts = new Map();
   private readonly reads = new Map<string, Promise<Read<unknown>>>();
+  private readonly ahead = new Map<string, Promise<StoredObject | undefined>>();
 
   constructor(
     readonly objects: Objects,
     private readonly envelopeBytes: number,
     private readonly cache?: ContentCache,
+    private readonly share: Share = new Share(),
   ) {}
+
+  /** Fetches a small object, and leaves it undecoded. A fault is met by whoever reads it. */
+  fetchAhead(ref: Ref): void {
+    const id = cacheKey(ref);
+    if (this.reads.has(id) || this.ahead.has(id) || this.cache?.has(id)) return;
+    const fetching = this.fetch(ref, SMALL_BYTES);
+    this.ahead.set(id, fetching);
+    fetching.catch(() => {});
+  }
 
   /** For what the gate itself wrote, which needs no validation. */
   delivery<Value>(ref: Ref): Promise<Read<Value>> {
-    return this.once(ref, () => this.read(ref, 'delivery')) as Promise<Read<Value>>;
+    return this.once(ref, () => this.read(ref, 'delivery', WIRE_LIMITS.deliveryBytes)) as Promise<Read<Value>>;
   }
 
   envelope(ref: Ref): Promise<Read<Envelope>> {
     return this.once(ref, async () => {
       const read = await this.read(ref, 'envelope', this.envelopeBytes);
-      if (isDenial(read)) return read;
-      const parsed = envelopeSchema.safeParse(read.value);
-      if (!parsed.success) return malformed('envelope');
-      const content = { ...read, value: parsed.data };
+      const content = isDenial(read) ? read : checkedEnvelope(read);
       // These two are read again when a delegation resumes.
-      if (['done', 'delegate'].includes(parsed.data.kind)) this.cache?.set(cacheKey(ref), content);
+      if (!isDenial(content) && ['done', 'delegate'].includes(content.value.kind))
+        this.cache?.set(cacheKey(ref), content);
       return content;
     }) as Promise<Read<Envelope>>;
+  }
+
+  /** Decodes one at a time, and gives up with undefined as soon as they weigh more than `most` together. */
+  async envelopes(
+    refs: readonly (Ref | undefined)[],
+    most: number,
+  ): Promise<(Read<Envelope> | undefined)[] | undefined> {
+    const reads: (Read<Envelope> | undefined)[] = [];
+    let weight = 0;
+    for (const [at, ref] of refs.entries()) {
+      for (const next of refs.slice(at, at + FETCHED_AT_ONCE)) if (next) this.fetchAhead(next);
+      const read = ref && (await this.envelope(ref));
+      if (read && !isDenial(read)) weight += weightOf(read);
+      if (weight > most) return undefined;
+      reads.push(read);
+    }
+    return reads;
   }
 
   private once(ref: Ref, read: () => Promise<Read<unknown>>): Promise<Read<unknown>> {
@@ -99,13 +146,38 @@ export class Reader {
     return reading;
   }
 
-  private async read(ref: Ref, what: string, limit?: number): Promise<Read<unknown>> {
+  private fetch({ key, version }: Ref, maxBytes: number): Promise<StoredObject | undefined> {
+    return this.objects.get(key, { version, maxBytes });
+  }
+
+  /** Takes room for the most that the object could need, and keeps only as much as it does. */
+  private async read(ref: Ref, what: string, limit: number): Promise<Read<unknown>> {
+    let spare = 0;
+    const take = async (weight: number): Promise<void> => {
+      await this.share.take(weight);
+      spare += weight;
+    };
+    const get = async (): Promise<StoredObject | undefined> => {
+      const small = this.ahead.get(cacheKey(ref)) ?? this.fetch(ref, SMALL_BYTES);
+      this.ahead.delete(cacheKey(ref));
+      const stored = await small.catch(async (error: unknown) => {
+        if (!hasCode(error, 'content.too-large')) throw error;
+        await take(storedLimit(limit));
+        return this.fetch(ref, storedLimit(limit));
+      });
+      // What cannot be measured cannot be decoded either, and is refused once its checksum has been compared.
+      await take(stored ? await greatestExtent(stored.body, limit).then(weightOf, () => 0) : 0);
+      return stored;
+    };
     try {
-      const content = await readContent(this.objects, ref, limit);
+      const content = await readContent({ get } as unknown as Objects, ref, limit);
       for (const [text, frame] of content.texts) this.texts.set(text, frame);
+      spare -= weightOf(content);
       return content;
     } catch (error) {
       return toDenial(error, what, limit);
+    } finally {
+      this.share.giveBack(spare);
     }
   }
 }

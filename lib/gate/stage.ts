@@ -3,7 +3,7 @@ import { refTo } from '../chain/content.js';
 import { inParallel } from '../concurrency.js';
 import { hasCode, RelayError } from '../errors.js';
 import { type PermitClaims, permitDigest } from '../wire/claim.js';
-import { encode, type StoredTexts } from '../wire/codec.js';
+import { type Encoded, encode, type StoredTexts } from '../wire/codec.js';
 import type { PermitDelivery } from '../wire/delivery.js';
 import { sha256 } from '../wire/digest.js';
 import { keys } from '../wire/keys.js';
@@ -27,27 +27,37 @@ async function signed({ services }: Stage, permit: PermitDelivery, at: number): 
   return { ...permit, token: (await services.sealFor(at)).sign('permit', at, claims) };
 }
 
-async function store(stage: Stage, { chain, now }: Situation, upload: Upload): Promise<number> {
-  const { backend, cache } = stage.services;
-  const value = upload.role === 'permit' ? await signed(stage, upload.value as PermitDelivery, now) : upload.value;
-  const { bytes, size } = await encode(value, WIRE_LIMITS.deliveryBytes, stage.texts);
-  const digest = sha256(bytes);
-  const key = keys.delivery(upload.recipient, chain, digest);
-  stage.written.push(key);
-  const creation = await backend.objects.create(key, bytes);
-  Object.assign(upload.ref, refTo(key, creation.created ? creation : { version: creation.existing.version }, digest));
-  cache.set(cacheKey(upload.ref), { value, size, texts: new Map() });
-  return size;
+/** Encodes one object at a time, and none once they are too large together, so that a wide fan-out holds little. */
+function encoder({ texts }: Stage): (value: unknown) => Promise<Encoded> {
+  const total = { size: 0, values: 0 };
+  let last: Promise<unknown> = Promise.resolve();
+  return (value) => {
+    const encoding = last.then(async () => {
+      const encoded = await encode(value, WIRE_LIMITS.deliveryBytes, texts);
+      total.size += encoded.size;
+      total.values += encoded.values;
+      if (total.size <= WIRE_LIMITS.decisionBytes && total.values <= WIRE_LIMITS.decisionValues) return encoded;
+      throw new RelayError('content.too-large', 'The deliveries are too large together.');
+    });
+    last = encoding;
+    return encoding;
+  };
 }
 
 /** False if they are too large, alone or together. */
 async function storeAll(stage: Stage, situation: Situation, uploads: readonly Upload[]): Promise<boolean> {
-  let total = 0;
+  const { backend, cache } = stage.services;
+  const encodeNext = encoder(stage);
   const storeOne = async (upload: Upload): Promise<void> => {
-    const size = await store(stage, situation, upload);
-    total += size;
-    if (total > WIRE_LIMITS.decisionBytes)
-      throw new RelayError('content.too-large', 'The deliveries are too large together.');
+    const value =
+      upload.role === 'permit' ? await signed(stage, upload.value as PermitDelivery, situation.now) : upload.value;
+    const { bytes, ...extent } = await encodeNext(value);
+    const digest = sha256(bytes);
+    const key = keys.delivery(upload.recipient, situation.chain, digest);
+    stage.written.push(key);
+    const creation = await backend.objects.create(key, bytes);
+    Object.assign(upload.ref, refTo(key, creation.created ? creation : { version: creation.existing.version }, digest));
+    cache.set(cacheKey(upload.ref), { value, ...extent, texts: new Map() });
   };
   try {
     await inParallel(

@@ -2,30 +2,17 @@ import { type ASTNode, Environment, type ParseResult } from '@marcbachmann/cel-j
 import { LRUCache } from 'lru-cache';
 import { WIRE_LIMITS } from '../wire/limits.js';
 import { asBytes, isBytes } from '../wire/value.js';
+import { Meter, matches } from './rule-meter.js';
 
+/** What one call shows to its rules. */
 export interface RuleInput {
   params?: unknown;
   target?: string;
   context?: unknown;
   confidence?: number;
-  facts: Record<string, unknown>;
-  now: number;
 }
 
-interface Rule {
-  run: ParseResult;
-  nodes: number;
-  /** How many loops stand inside one another. */
-  nesting: number;
-  longestLiteral: number;
-  calls: Set<string>;
-}
-
-/** The most steps that one rule may take, estimated before it runs. */
-export const RULE_BUDGET = 20_000_000;
-
-const LOOPS: ReadonlySet<string> = new Set(['all', 'exists', 'exists_one', 'map', 'filter']);
-/** `matches` backtracks, and `bind` lets a short rule double a value again and again. */
+/** A pattern is costly to compile, and `bind` is of no use in a rule as short as an agent's. */
 const POLICY_ONLY = ['matches', 'bind'];
 const ARITHMETIC: Readonly<Record<string, (left: number, right: number) => number>> = {
   '+': (left, right) => left + right,
@@ -45,39 +32,33 @@ function createEnvironment(): Environment {
       .registerOperator(`int ${operator} double: double`, mixed)
       .registerOperator(`double ${operator} int: double`, mixed);
   }
+  Meter.install(created);
   return created;
 }
 
 let environment: Environment | undefined;
-const parsed = new LRUCache<string, Rule>({ max: 2000 });
+const metered = new LRUCache<string, ParseResult>({ max: 2000, memoMethod: (source) => parse(`metered(${source}\n)`) });
 
-function measure(node: unknown, loops: number, rule: Rule): void {
-  if (Array.isArray(node)) {
-    rule.longestLiteral = Math.max(rule.longestLiteral, node.length);
-    for (const child of node) measure(child, loops, rule);
-    return;
-  }
-  if (typeof node !== 'object' || node === null || !('op' in node)) return;
-  const { op, args } = node as ASTNode;
-  rule.nodes++;
-  if (op === 'call' || op === 'rcall') rule.calls.add(args[0]);
-  const isLoop = op === 'rcall' && LOOPS.has(args[0]);
-  rule.nesting = Math.max(rule.nesting, isLoop || (op === 'in' && args[1].op !== 'list') ? loops + 1 : loops);
-  if (isLoop) {
-    measure(args[1], loops, rule);
-    measure(args[2], loops + 1, rule);
-  } else measure(args, loops, rule);
+function parse(source: string): ParseResult {
+  environment ??= createEnvironment();
+  return environment.parse(source);
 }
 
-function parse(source: string): Rule {
-  let rule = parsed.get(source);
-  if (!rule) {
-    environment ??= createEnvironment();
-    rule = { run: environment.parse(source), nodes: 0, nesting: 0, longestLiteral: 1, calls: new Set() };
-    measure(rule.run.ast, 0, rule);
-    parsed.set(source, rule);
+function* nodesIn(node: unknown): Generator<ASTNode> {
+  if (Array.isArray(node)) for (const child of node) yield* nodesIn(child);
+  else if (typeof node === 'object' && node !== null && 'op' in node) {
+    yield node as ASTNode;
+    yield* nodesIn((node as ASTNode).args);
   }
-  return rule;
+}
+
+function callProblem(node: ASTNode, author: 'policy' | 'agent'): string | undefined {
+  if (node.op !== 'rcall') return undefined;
+  const [name, , [pattern]] = node.args;
+  if (author === 'agent' && POLICY_ONLY.includes(name)) return `uses ${name}(), which only the policy's own rules may`;
+  // This throws for a pattern that is not RE2's.
+  if (name === 'matches' && pattern?.op === 'value') matches('', pattern.args);
+  return undefined;
 }
 
 /** Why a rule cannot be used, if it cannot. For a policy's rule this may quote it; for an agent's it never does. */
@@ -93,62 +74,68 @@ export function ruleProblem(
       : 'is not valid CEL';
   try {
     const rule = parse(source);
-    const { valid, type = '', error } = rule.run.check();
+    const { valid, type = '', error } = rule.check();
     if (!valid) return invalid(error);
     if (!(gives === 'bool' ? ['dyn', 'bool'] : ['dyn', 'int', 'double']).includes(type))
       return `does not give a ${gives}`;
-    const costly = author === 'agent' && POLICY_ONLY.find((name) => rule.calls.has(name));
-    return costly ? `uses ${costly}(), which only the policy's own rules may` : undefined;
+    return Array.from(nodesIn(rule.ast), (node) => callProblem(node, author)).find(Boolean);
   } catch (error) {
     return invalid(error);
   }
 }
 
-/** The values that a set of rules will see, converted once and only if a rule runs. */
-export class RuleScope {
-  private variables: Record<string, unknown> | undefined;
-  private longest = 1;
+/** CEL wants integers as BigInt. Maps keep keys such as `constructor` from meaning anything. */
+function toCel(value: unknown): unknown {
+  if (Number.isSafeInteger(value)) return BigInt(value as number);
+  if (typeof value !== 'object' || value === null) return value;
+  if (isBytes(value)) return new Uint8Array(asBytes(value));
+  if (Array.isArray(value)) return value.map(toCel);
+  return new Map(Object.entries(value).map(([key, item]) => [key, toCel(item)]));
+}
 
-  constructor(private readonly input: RuleInput) {}
+export interface RuleScope {
+  /** `error` covers a missing field, a wrong type and a decision that has used up its steps. */
+  holds(source: string): boolean | 'error';
+  number(source: string): number | undefined;
+}
 
-  /** `error` covers a missing field, a wrong type and a rule too costly for this input. */
-  holds(source: string): boolean | 'error' {
-    const value = this.evaluate(source);
-    return typeof value === 'boolean' ? value : 'error';
+/** Evaluates the rules of one decision. They share one budget, and a value is converted once, if a rule runs at all. */
+export class Rules {
+  private readonly meter = new Meter();
+  private readonly converted = new Map<unknown, unknown>();
+
+  constructor(
+    private readonly facts: Record<string, unknown>,
+    private readonly now: number,
+  ) {}
+
+  about(input: RuleInput): RuleScope {
+    return {
+      holds: (source) => {
+        const value = this.evaluate(source, input);
+        return typeof value === 'boolean' ? value : 'error';
+      },
+      number: (source) => {
+        const value = this.evaluate(source, input);
+        return typeof value === 'bigint' || Number.isFinite(value) ? Number(value) : undefined;
+      },
+    };
   }
 
-  number(source: string): number | undefined {
-    const value = this.evaluate(source);
-    return typeof value === 'bigint' || Number.isFinite(value) ? Number(value) : undefined;
-  }
-
-  private evaluate(source: string): unknown {
-    const { params, target, context, confidence, facts, now } = this.input;
-    this.variables ??= {
+  private evaluate(source: string, { params, context, target, confidence }: RuleInput): unknown {
+    const variables = {
       params: this.convert(params),
       context: this.convert(context),
-      facts: this.convert(facts),
+      facts: this.convert(this.facts),
       target,
       confidence,
-      now: new Date(now),
+      now: new Date(this.now),
     };
-    try {
-      const { run, nodes, nesting, longestLiteral } = parse(source);
-      const cost = nodes * Math.max(this.longest, longestLiteral) ** nesting;
-      return cost > RULE_BUDGET ? undefined : run(this.variables);
-    } catch {
-      return undefined;
-    }
+    return this.meter.measure(() => metered.memo(source)(variables));
   }
 
-  /** CEL wants integers as BigInt. Maps keep keys such as `constructor` from meaning anything. */
   private convert(value: unknown): unknown {
-    if (Number.isSafeInteger(value)) return BigInt(value as number);
-    if (typeof value !== 'object' || value === null) return value;
-    if (isBytes(value)) return new Uint8Array(asBytes(value));
-    const size = Array.isArray(value) ? value.length : Object.keys(value).length;
-    this.longest = Math.max(this.longest, size);
-    if (Array.isArray(value)) return value.map((item) => this.convert(item));
-    return new Map(Object.entries(value).map(([key, item]) => [key, this.convert(item)]));
+    if (!this.converted.has(value)) this.converted.set(value, toCel(value));
+    return this.converted.get(value);
   }
 }

@@ -4,7 +4,8 @@ import { type BrotliOptions, brotliCompress, brotliDecompress, constants } from 
 import { hasCode, RelayError } from '../errors.js';
 import { flatten, type PartKind, restore } from './flatten.js';
 import { FORMAT, refuseNewer } from './format.js';
-import { WIRE_LIMITS } from './limits.js';
+import { type Extent, WIRE_LIMITS } from './limits.js';
+import { countValues, refuseLarger, tooMany } from './too-large.js';
 import type { Path } from './value.js';
 
 // "SH" | format | salt | frames. The first frame is the JSON `[value, [[path, kind], …]]`, the others are its parts.
@@ -38,24 +39,13 @@ interface Frame {
 /** Long texts as they were stored, so that the gate passes one on without compressing it again. */
 export type StoredTexts = Map<string, Frame>;
 
-export interface Encoded {
+export interface Encoded extends Extent {
   bytes: Buffer;
-  /** Uncompressed, which is what limits count. */
-  size: number;
 }
 
-export interface Decoded<T = unknown> {
+export interface Decoded<T = unknown> extends Extent {
   value: T;
-  size: number;
   texts: StoredTexts;
-}
-
-function refuseLarger(size: number, limit: number, measure: '' | 'at least ' = ''): void {
-  if (size <= limit) return;
-  throw new RelayError(
-    'content.too-large',
-    `The content is ${measure}${size} bytes, and the limit is ${limit} bytes. Send less, or pass large data as an artifact.`,
-  );
 }
 
 async function pack(raw: Buffer): Promise<Frame> {
@@ -77,9 +67,7 @@ function frameHeader({ compressed, rawLength, data }: Frame): Buffer {
 
 /** The random salt makes the object's digest useless for guessing its content once the object is erased. */
 export async function encode(value: unknown, limit: number, texts?: StoredTexts): Promise<Encoded> {
-  const { json, parts, leastBytes } = flatten(value);
-  // One string referred to many times is small in memory, and may be too large even to write out.
-  if (leastBytes > WIRE_LIMITS.deliveryBytes) refuseLarger(leastBytes, limit, 'at least ');
+  const { json, parts, values } = flatten(value, limit);
   const pieces = [
     JSON.stringify([json, parts.map(({ path, kind }) => [path, kind])]),
     ...parts.map(({ data }) => data),
@@ -90,7 +78,11 @@ export async function encode(value: unknown, limit: number, texts?: StoredTexts)
     pieces.map((piece) => (typeof piece === 'string' ? (texts?.get(piece) ?? pack(Buffer.from(piece))) : pack(piece))),
   );
   const header = [Buffer.from(MAGIC), Buffer.of(FORMAT), randomBytes(SALT_BYTES)];
-  return { bytes: Buffer.concat([...header, ...frames.flatMap((frame) => [frameHeader(frame), frame.data])]), size };
+  return {
+    bytes: Buffer.concat([...header, ...frames.flatMap((frame) => [frameHeader(frame), frame.data])]),
+    size,
+    values,
+  };
 }
 
 /** The most that an object within `limit` can occupy in the store. */
@@ -103,7 +95,8 @@ function splitFrames(bytes: Buffer): Frame[] {
   for (let offset = HEADER_BYTES; offset < bytes.length; ) {
     const start = offset + FRAME_HEADER_BYTES;
     const end = start + bytes.readUInt32BE(offset + 5);
-    if (end > bytes.length || frames.length > WIRE_LIMITS.values) throw new RangeError('frame');
+    if (end > bytes.length) throw new RangeError('frame');
+    if (frames.length > WIRE_LIMITS.parts) throw tooMany('parts');
     frames.push({
       compressed: bytes[offset] === 1,
       rawLength: bytes.readUInt32BE(offset + 1),
@@ -122,12 +115,19 @@ async function unpack({ compressed, rawLength, data }: Frame): Promise<Buffer> {
   return raw;
 }
 
+/** JSON has no infinity, but a number such as 1e999 is parsed as one. */
+function holdsInfinity(json: unknown): boolean {
+  if (typeof json !== 'object' || json === null) return typeof json === 'number' && !Number.isFinite(json);
+  return (Array.isArray(json) ? json : Object.values(json)).some(holdsInfinity);
+}
+
 async function assemble(frames: Frame[]): Promise<Omit<Decoded, 'size'>> {
   const [first, ...rest] = frames;
   if (!first) throw new RangeError('no frame');
-  const [json, places] = JSON.parse((await unpack(first)).toString()) as [unknown, [Path, PartKind][]];
-  if (places.length !== rest.length) throw new RangeError('parts');
-  flatten(json); // The same limits on depth and values as the sender's, which a sender need not have run.
+  const raw = await unpack(first);
+  const values = countValues(raw);
+  const [json, places] = JSON.parse(raw.toString()) as [unknown, [Path, PartKind][]];
+  if (places.length !== rest.length || holdsInfinity(json)) throw new RangeError('json');
   const holder = [json];
   const texts: StoredTexts = new Map();
   for (const [index, [path, kind]] of places.entries()) {
@@ -136,21 +136,40 @@ async function assemble(frames: Frame[]): Promise<Omit<Decoded, 'size'>> {
     if (part === undefined) throw new RangeError('part');
     if (typeof part === 'string') texts.set(part, frame);
   }
-  return { value: holder[0], texts };
+  return { value: holder[0], values, texts };
 }
 
-export async function decode(bytes: Buffer, limit: number): Promise<Decoded> {
+/** Runs a step of reading. No cause is kept, because a parser's error quotes the content. */
+async function reading<Result>(step: () => Result | Promise<Result>): Promise<Result> {
   try {
-    if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) throw new RangeError('magic');
-    refuseNewer(bytes[MAGIC.length], 'object');
-    if (bytes[MAGIC.length] !== FORMAT) throw new RangeError('format');
-    const frames = splitFrames(bytes);
-    const size = frames.reduce((sum, frame) => sum + frame.rawLength, 0);
-    refuseLarger(size, limit);
-    return { ...(await assemble(frames)), size };
+    return await step();
   } catch (error) {
     if (hasCode(error, 'format.newer', 'content.too-large')) throw error;
-    // No cause is kept: a parser's error quotes the content.
     throw new RelayError('content.malformed', 'The object is not in the wire format. Send it through the SDK.');
   }
+}
+
+function framesWithin(bytes: Buffer, limit: number): { frames: Frame[]; size: number } {
+  if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC) throw new RangeError('magic');
+  refuseNewer(bytes[MAGIC.length], 'object');
+  if (bytes[MAGIC.length] !== FORMAT) throw new RangeError('format');
+  const frames = splitFrames(bytes);
+  const size = frames.reduce((sum, frame) => sum + frame.rawLength, 0);
+  refuseLarger(size, limit);
+  return { frames, size };
+}
+
+/** The most that `decode` could make of these bytes, told without decompressing them. */
+export function greatestExtent(bytes: Buffer, limit: number): Promise<Extent> {
+  return reading(() => {
+    const { frames, size } = framesWithin(bytes, limit);
+    return { size, values: Math.min(WIRE_LIMITS.values, Math.ceil((frames[0]?.rawLength ?? 0) / 2)) };
+  });
+}
+
+export function decode(bytes: Buffer, limit: number): Promise<Decoded> {
+  return reading(async () => {
+    const { frames, size } = framesWithin(bytes, limit);
+    return { ...(await assemble(frames)), size };
+  });
 }

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { NAME_PATTERN, WORD_PATTERN, WORK_PATTERN } from './ids.js';
 import { WIRE_LIMITS } from './limits.js';
+import { isPlainObject, type Path } from './value.js';
 
-const word = z.string().regex(WORD_PATTERN);
+// These two fill long lists, where `abort` stops the check at the first fault.
+const word = z.string().regex(WORD_PATTERN, { abort: true });
+const identifier = z.string().min(1, { abort: true }).max(WIRE_LIMITS.identifier);
 const work = z.string().regex(WORK_PATTERN);
-const identifier = z.string().min(1).max(1024);
 const milliseconds = z.int().positive();
 const share = z.number().min(0).max(1);
 const targets = z.union([z.literal('any'), z.array(identifier).max(WIRE_LIMITS.targets)]);
@@ -15,7 +17,7 @@ export const CODE_PATTERN: RegExp = /^(?!.*\d{4})(?:[a-z][a-z0-9_.-]{0,47}|[A-Z]
 /** `reason` is `undeclared`, `label:<name>`, `masked:<name>`, `echo`, `prohibited:<kind>`, `history` or the like. */
 export const withheldSchema = z.strictObject({
   path: z.string(),
-  reason: z.string().regex(/^[a-z-]{1,32}(:[\w.:,-]{1,256})?$/),
+  reason: z.string().regex(/^[a-z-]{1,32}(:[\w.:,-]{1,256})?$/, { abort: true }),
 });
 export type Withheld = z.infer<typeof withheldSchema>;
 
@@ -31,10 +33,10 @@ export type Step = z.infer<typeof stepSchema>;
 
 export const constraintSchema = z.strictObject({
   id: word,
-  text: z.string().min(1).max(10_000),
+  text: z.string().min(1).max(WIRE_LIMITS.constraintText),
   /** Higher comes first. The default is 0. */
   priority: z.number().optional(),
-  forbid: z.array(word).max(1000).optional(),
+  forbid: z.array(word).max(WIRE_LIMITS.capabilities).optional(),
   action: word.optional(),
   rule: z.string().max(WIRE_LIMITS.ruleLength).optional(),
 });
@@ -56,10 +58,10 @@ const agentCallSchema = z.strictObject({
   to: z.string(),
   task: z.string().optional(),
   context: z.unknown().optional(),
-  can: z.array(z.string()).max(1000).optional(),
+  can: z.array(z.string()).max(WIRE_LIMITS.capabilities).optional(),
   targets: targets.optional(),
   constraints: z.array(constraintSchema).max(WIRE_LIMITS.constraints).optional(),
-  questions: z.array(z.string()).max(100).optional(),
+  questions: z.array(z.string()).max(WIRE_LIMITS.questions).optional(),
   deadlineMs: milliseconds.optional(),
   artifacts,
   withheld,
@@ -107,12 +109,17 @@ const extras = {
   withheld,
 };
 
+/** `z.record` would drop a key named `__proto__`. */
+const facts = z.unknown().refine(isPlainObject, 'Give an object').meta({ type: 'object' }) as z.ZodType<
+  Record<string, unknown>
+>;
+
 const requestSchema = z.strictObject({
   /** Tells a retried start from another request under the same id. */
   fingerprint: z.string(),
   principal: identifier.optional(),
   caseId: identifier.optional(),
-  facts: z.record(z.string(), z.unknown()).optional(),
+  facts: facts.optional(),
   lifetimeMs: milliseconds.optional(),
 });
 
@@ -161,4 +168,30 @@ export function isCommand(envelope: Envelope): envelope is Command {
 export function callsOf(envelope: Envelope): Call[] {
   if (envelope.kind === 'delegate') return envelope.calls;
   return 'call' in envelope ? [envelope.call] : [];
+}
+
+const LONGEST_LISTS: Readonly<Record<string, number>> = {
+  history: WIRE_LIMITS.steps,
+  memory: WIRE_LIMITS.memoryWrites,
+  reviews: WIRE_LIMITS.artifacts,
+  calls: WIRE_LIMITS.calls,
+  artifacts: WIRE_LIMITS.artifacts,
+  can: WIRE_LIMITS.capabilities,
+  targets: WIRE_LIMITS.targets,
+  constraints: WIRE_LIMITS.constraints,
+  questions: WIRE_LIMITS.questions,
+};
+
+/** For what has not been validated yet, since the schema checks every item of a list before it checks the length. */
+export function overlongList(holder: unknown, path: Path = []): { path: Path; limit: number } | undefined {
+  if (!isPlainObject(holder)) return undefined;
+  for (const [name, limit] of Object.entries(LONGEST_LISTS)) {
+    const list = holder[name];
+    if (Array.isArray(list) && list.length > limit) return { path: [...path, name], limit };
+  }
+  if (path.length > 0) return undefined;
+  const calls = Array.isArray(holder.calls) ? holder.calls : [];
+  return (
+    overlongList(holder.call, ['call']) ?? calls.map((call, at) => overlongList(call, ['calls', at])).find(Boolean)
+  );
 }

@@ -1,5 +1,6 @@
 import { RelayError } from '../errors.js';
 import { WIRE_LIMITS } from './limits.js';
+import { refuseLarger, tooMany } from './too-large.js';
 import { asBytes, formatPath, isBytes, isPlainObject, type Path } from './value.js';
 
 /** What JSON cannot hold, or holds slowly, travels beside it under its path. */
@@ -28,17 +29,24 @@ export interface Flattened {
   parts: Part[];
   /** No more than the encoded size, and known without encoding. */
   leastBytes: number;
+  values: number;
 }
 
 /** Splits a value into plain JSON and parts, and refuses whatever would not arrive equal. */
-export function flatten(root: unknown): Flattened {
+export function flatten(root: unknown, limit: number = WIRE_LIMITS.envelopeBytes): Flattened {
   const parts: Part[] = [];
   const path: (string | number)[] = [];
   let values = 0;
   let leastBytes = 0;
 
+  const count = (more: number): void => {
+    values += more;
+    if (values > WIRE_LIMITS.values) throw tooMany('values');
+  };
   const lift = (kind: PartKind, data: string | Buffer): null => {
-    parts.push({ path: [...path], kind, data });
+    if (parts.push({ path: [...path], kind, data }) > WIRE_LIMITS.parts) throw tooMany('parts');
+    // A reader counts `[path, kind]` too.
+    count(3 + path.length);
     leastBytes += path.reduce<number>((sum, key) => sum + String(key).length, data.length);
     return null;
   };
@@ -55,12 +63,7 @@ export function flatten(root: unknown): Flattened {
     return json;
   };
   const visit = (value: unknown): unknown => {
-    if (++values > WIRE_LIMITS.values) {
-      throw new RelayError(
-        'content.too-large',
-        `The content holds more than ${WIRE_LIMITS.values} values. Send bulk data as bytes or as an artifact.`,
-      );
-    }
+    count(1);
     if (typeof value === 'string') {
       if (value.length >= LONG_TEXT && value.isWellFormed()) return lift('text', value);
       leastBytes += value.length;
@@ -82,7 +85,18 @@ export function flatten(root: unknown): Flattened {
   };
 
   const json = visit(root);
-  return { json, parts, leastBytes };
+  // One string referred to many times is small in memory, and may be too large even to filter or to write out.
+  if (leastBytes > WIRE_LIMITS.envelopeBytes) refuseLarger(leastBytes, limit, 'at least ');
+  return { json, parts, leastBytes, values };
+}
+
+/** Undefined for what `flatten` refuses. */
+export function flattened(root: unknown): Flattened | undefined {
+  try {
+    return flatten(root);
+  } catch {
+    return undefined;
+  }
 }
 
 function revive(kind: PartKind, data: Buffer): unknown {

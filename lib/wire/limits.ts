@@ -1,24 +1,52 @@
-/** Fixed limits of the wire format. A policy's own `limits` can only be lower. */
+const MIB = 1024 * 1024;
+
+/** Fixed limits, which docs/limits.md lists. A policy's own `limits` can only be lower. */
 export const WIRE_LIMITS = {
   /** One envelope, uncompressed. */
-  envelopeBytes: 32 * 1024 * 1024,
+  envelopeBytes: 32 * MIB,
   /** One delivery, uncompressed. It adds inherited history, constraints and results to an envelope. */
-  deliveryBytes: 64 * 1024 * 1024,
+  deliveryBytes: 64 * MIB,
   /** All the deliveries that one envelope causes. */
-  decisionBytes: 512 * 1024 * 1024,
+  decisionBytes: 512 * MIB,
+  decisionValues: 30_000_000,
+  /** The envelopes that end one delegation's branches, by `weightOf`. */
+  resultsWeight: 256 * MIB,
   /** The record of one decision, which can never be erased. */
-  recordBytes: 16 * 1024 * 1024,
+  recordBytes: 16 * MIB,
   /** Values in one object: many tiny ones cost far more memory than their bytes suggest. */
   values: 2_000_000,
+  /** Byte arrays, long texts and negative zeros in one object. Each takes a frame. */
+  parts: 100_000,
   depth: 100,
   steps: 10_000,
   constraints: 200,
+  constraintText: 10_000,
   calls: 1_000,
   targets: 1_000,
+  capabilities: 1_000,
+  questions: 100,
+  identifier: 1_024,
   artifacts: 100,
   memoryWrites: 100,
+  /** Half a recall. One entry that filled a recall would hide itself and every older one until it expired. */
+  memoryEntryBytes: 4 * MIB,
   /** What one run is given of one segment. The newest entries come first, and the cut is listed as withheld. */
   recalledEntries: 500,
-  recalledBytes: 8 * 1024 * 1024,
+  recalledBytes: 8 * MIB,
   ruleLength: 2_000,
+  /** For all the rules that one decision evaluates. */
+  ruleSteps: 20_000_000,
 } as const;
+
+export interface Extent {
+  /** In bytes, uncompressed. */
+  size: number;
+  values: number;
+}
+
+const BYTES_PER_VALUE = 48;
+
+/** About how much memory an object takes once it is decoded. */
+export function weightOf({ size, values }: Extent): number {
+  return size + values * BYTES_PER_VALUE;
+}

@@ -1,9 +1,9 @@
 import { format as FORMATS, ucs2length } from '@cfworker/json-schema';
-import { RE2JS } from 're2js';
 import type { Contract } from '../../policy/policy.js';
 import { canonical } from '../../wire/digest.js';
 import { isPlainObject, own } from '../../wire/value.js';
 import { hasMarker } from '../markers.js';
+import { LONGEST_FORMATTED, patternTest } from './pattern.js';
 
 /** A keyword that judges a value without looking into its parts. */
 export interface Assertion {
@@ -12,19 +12,7 @@ export interface Assertion {
   demand: string;
 }
 
-const LONGEST_FORMATTED = 8192;
 const SHOWN_CHOICES = 20;
-
-/** Linear in the text, except for a pattern with lookaround or backreferences. Throws if the pattern is malformed. */
-export function patternTest(pattern: string): (text: string) => boolean {
-  let expression: { test(text: string): boolean };
-  try {
-    expression = RE2JS.compile(RE2JS.translateRegExp(pattern));
-  } catch {
-    expression = new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
-  }
-  return (text) => expression.test(text);
-}
 
 function formatTest(name: string): ((text: string) => boolean) | undefined {
   if (name === 'uri' || name === 'url') return (text) => URL.canParse(text);

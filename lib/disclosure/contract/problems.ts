@@ -1,7 +1,8 @@
 import type { Contract } from '../../policy/policy.js';
 import { WORD_PATTERN } from '../../wire/ids.js';
 import { isPlainObject, own, type Path } from '../../wire/value.js';
-import { BOUNDS, patternTest } from './assertions.js';
+import { BOUNDS } from './assertions.js';
+import { patternTest, toRegExp } from './pattern.js';
 import { childrenOf, companionsOf, reachable, resolveRef, type Shape, shapeOf } from './shape.js';
 
 interface Problem {
@@ -55,9 +56,9 @@ function unknownKeyword(keyword: string): string {
   return `${JSON.stringify(keyword)} is not a keyword that the relay applies. ${remedy}`;
 }
 
-function isPattern(pattern: string): boolean {
+function compiles(compile: (pattern: string) => unknown, pattern: string): boolean {
   try {
-    patternTest(pattern);
+    compile(pattern);
     return true;
   } catch {
     return false;
@@ -82,7 +83,11 @@ function* keywordProblems(contract: Contract, keyword: string, value: unknown, i
   const patterns =
     keyword === 'patternProperties' ? Object.keys(value as object) : keyword === 'pattern' ? [value] : [];
   for (const pattern of patterns as string[]) {
-    if (!isPattern(pattern)) yield `${JSON.stringify(pattern)} is not a regular expression. Correct it.`;
+    if (compiles(patternTest, pattern)) continue;
+    yield compiles(toRegExp, pattern)
+      ? `${JSON.stringify(pattern)} needs backtracking, with which one text could stall the gate. Use no backreference ` +
+        'or lookbehind, lookahead only right after a leading ^, and counts of at most 1000.'
+      : `${JSON.stringify(pattern)} is not a regular expression. Correct it.`;
   }
 }
 

@@ -2,7 +2,8 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Contract } from '../../policy/policy.js';
 import { isPlainObject, own } from '../../wire/value.js';
 import { hasMarker } from '../markers.js';
-import { type Assertion, assertionsOf, patternTest } from './assertions.js';
+import { type Assertion, assertionsOf } from './assertions.js';
+import { patternTest } from './pattern.js';
 
 /** One node of a contract, compiled. A recursive contract gives a cyclic graph. */
 export interface Shape {

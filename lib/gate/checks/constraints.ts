@@ -26,7 +26,8 @@ const byPriority = (constraints: Constraint[]): Constraint[] => constraints.sort
 
 /** Adds what the policy says today. Where it has reworded a constraint that the chain already carries, both bind. */
 export function withPolicyConstraints(held: Constraint[], ...lists: readonly ConstraintInput[][]): Constraint[] {
-  const known = new Set(held.map(wording));
+  const ids = new Set(lists.flat().map(({ id }) => id));
+  const known = new Set(held.filter(({ id }) => ids.has(id)).map(wording));
   const stated = new Map(lists.flat().map((input) => [wording(input), input]));
   const added = [...stated].filter(([words]) => !known.has(words)).map(([, input]) => carried(input, POLICY_AUTHOR));
   return added.length > 0 ? byPriority([...held, ...added]) : held;

@@ -1,6 +1,9 @@
 import type { Denial } from '../../policy/denial.js';
-import type { Limits } from '../../policy/policy.js';
+import { type Limits, type Policy, routeOf } from '../../policy/policy.js';
+import type { AuthoredStep } from '../../wire/delivery.js';
 import { type Call, callsOf, type OutcomeEnvelope } from '../../wire/envelope.js';
+import { flattened } from '../../wire/flatten.js';
+import { WIRE_LIMITS } from '../../wire/limits.js';
 import type { Head, Turn } from '../../wire/state.js';
 
 export function hopAfter(turn: Turn, calls: readonly Call[]): number {
@@ -31,3 +34,24 @@ export const OVERSIZED: Denial = {
   message: 'its deliveries or its record would be too large, or nested too deeply',
   remedy: 'Pass less history, make fewer calls at once, or pass large data as an artifact.',
 };
+
+/** Each call has the history filtered for itself, so a fan-out that could not be delivered is refused before that. */
+export function checkFanOut(
+  policy: Policy,
+  sender: string,
+  calls: readonly Call[],
+  steps: readonly AuthoredStep[],
+): Denial | undefined {
+  const passesHistory = (call: Call): boolean =>
+    'to' in call && (routeOf(policy, sender, call.to)?.history ?? 'none') !== 'none';
+  const copies = calls.filter(passesHistory).length;
+  if (copies < 2) return undefined;
+  let [bytes, values] = [0, 0];
+  for (const { content = null } of steps) {
+    const flat = flattened(content);
+    if (!flat) return OVERSIZED;
+    bytes += copies * flat.leastBytes;
+    values += copies * flat.values;
+  }
+  return bytes > WIRE_LIMITS.decisionBytes || values > WIRE_LIMITS.decisionValues ? OVERSIZED : undefined;
+}

@@ -1,10 +1,11 @@
 import type { Denial } from '../../policy/denial.js';
 import type { Policy } from '../../policy/policy.js';
 import type { MemoryWrite } from '../../wire/envelope.js';
-import { flatten } from '../../wire/flatten.js';
+import { type Flattened, flattened } from '../../wire/flatten.js';
 import { WIRE_LIMITS } from '../../wire/limits.js';
 import { own } from '../../wire/value.js';
 import type { Submission } from '../events.js';
+import { OVERSIZED } from './limits.js';
 
 function problemWith(
   policy: Policy,
@@ -21,11 +22,7 @@ function problemWith(
   return entry.author === agent ? `${agent} endorsed its own entry` : undefined;
 }
 
-/** A recall stops at its limit, so one entry that filled it would hide itself and every older one until it expired. */
-const LARGEST_ENTRY_BYTES = WIRE_LIMITS.recalledBytes / 2;
-
-function bytesOf(write: MemoryWrite): number {
-  const { json, parts } = flatten(write);
+function bytesOf({ json, parts }: Flattened): number {
   const pieces = [JSON.stringify([json, parts.map(({ path }) => path)]), ...parts.map(({ data }) => data)];
   return pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
 }
@@ -33,9 +30,11 @@ function bytesOf(write: MemoryWrite): number {
 export function checkMemory(policy: Policy, submission: Submission): Denial | undefined {
   for (const [position, write] of (submission.envelope.memory ?? []).entries()) {
     const path = `memory[${position}]`;
-    const bytes = bytesOf(write);
-    if (bytes > LARGEST_ENTRY_BYTES) {
-      const message = `${path} is ${bytes} bytes, and the limit is ${LARGEST_ENTRY_BYTES}`;
+    const flat = flattened(write);
+    if (!flat) return { ...OVERSIZED, path };
+    const bytes = bytesOf(flat);
+    if (bytes > WIRE_LIMITS.memoryEntryBytes) {
+      const message = `${path} is ${bytes} bytes, and the limit is ${WIRE_LIMITS.memoryEntryBytes}`;
       return { code: 'limit.memory', message, path, remedy: "Remember less, or remember an artifact's reference." };
     }
     const message = problemWith(policy, submission, write);

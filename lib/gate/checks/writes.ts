@@ -1,6 +1,6 @@
 import type { Denial } from '../../policy/denial.js';
 import type { ActionPolicy } from '../../policy/policy.js';
-import { RuleScope } from '../../policy/rules.js';
+import type { Rules } from '../../policy/rules.js';
 import type { ActionCall } from '../../wire/envelope.js';
 import type { Draft } from '../draft.js';
 import { artifactId } from './artifacts.js';
@@ -39,15 +39,14 @@ export class Totals {
 
   constructor(
     private readonly written: readonly Written[],
-    private readonly facts: Record<string, unknown>,
-    private readonly now: number,
+    private readonly rules: Rules,
   ) {}
 
   add({ total }: ActionPolicy, call: ActionCall): Denial | undefined {
     if (!total) return undefined;
     const rule = `actions.${call.action}.total`;
     const amount = ({ params = {}, target }: Written): number => {
-      const value = new RuleScope({ params, target, facts: this.facts, now: this.now }).number(total.of);
+      const value = this.rules.about({ params, target }).number(total.of);
       // A negative amount would make room for a larger one.
       return value !== undefined && value >= 0 ? value : Number.NaN;
     };
