@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { it } from 'vitest';
 
-const isFuzzing = process.env.MODE === 'fuzz';
+const isFuzzing = process.env.npm_lifecycle_event === 'fuzz';
 const seconds = Number(process.env.FUZZ_SECONDS ?? 20);
 const seed = Number(process.env.FUZZ_SEED ?? (isFuzzing ? Date.now() % 2 ** 31 : 7));
 
