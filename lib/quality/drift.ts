@@ -7,7 +7,7 @@ export const FEWEST_CHAINS = 30;
 const MOST_CHAINS = 2000;
 const SCREENING_SHUFFLES = 300;
 /** The smallest p-value that the shuffles can give is this many times under the strictest threshold. */
-const HEADROOM = 10;
+const HEADROOM = 4;
 
 /** One measure in two periods. Each value is a chain's mean, because the runs of one chain are not independent. */
 export interface Comparison {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { deferred } from '../../concurrency.js';
 import { serveConsole } from '../../console/server.js';
 import { RelayError } from '../../errors.js';
-import { connectAgent, onInterrupt } from '../agents/process.js';
+import { onInterrupt } from '../agents/process.js';
 import type { Run } from '../command.js';
 import { ownFolder } from '../own-package.js';
 
@@ -14,7 +14,7 @@ function toPort(text = '0'): number {
 export const run: Run<{ port?: string; as?: string }> = async (invocation) => {
   const { options, show } = invocation;
   const port = toPort(options.port);
-  const relay = await connectAgent(invocation);
+  const relay = await invocation.relay();
   const { url, close } = await serveConsole(relay, {
     port,
     as: options.as,

@@ -10,7 +10,7 @@ import { drawGraph } from './drawing.js';
 import { el, type View } from './el.js';
 import { plainly } from './exact.js';
 import { useLive } from './live.js';
-import { badge, runName, when } from './marks.js';
+import { badge, when } from './marks.js';
 import { hrefOf, refine } from './place.js';
 import type { PageProps } from './shell.js';
 import { heading, loaded, notice } from './states.js';
@@ -32,21 +32,14 @@ function summary({ records, closed, erased, status, open }: Trace): View {
   return [badge(isHeld ? 'held' : status), parts.filter(Boolean).map((part, index) => [index > 0 ? ' · ' : ' ', part])];
 }
 
-function waiting([wait, ...alike]: [Wait, ...Wait[]], { trace }: Outputs['chain'], { voters }: Identity): View {
-  const as = wait.on === 'approver' ? voters.find((voter) => wait.waitingFor?.includes(voter)) : undefined;
+/** Stands for all the work that waits for the same thing. */
+function waiting({ id, on, since, waitingFor, message, remedy }: Wait, { voters }: Identity): View {
+  const as = on === 'approver' ? voters.find((voter) => waitingFor?.includes(voter)) : undefined;
   const action = as
-    ? el('a', { href: hrefOf('approvals', undefined, { as, hold: wait.id }) }, `Review it as ${as}`)
-    : el('span.muted', plainly(wait.remedy));
-  const who =
-    alike.length > 0 ? `Runs of ${wait.owner}` : runName(wait.owner, wait.on === 'approver' ? undefined : wait.id);
-  const since = when(wait.since ?? trace.records[0]?.at ?? Date.now());
-  return notice(
-    wait.on === 'approver' || wait.on === 'operator' ? 'warn' : 'busy',
-    el('strong', `${who}, `, since, ': '),
-    plainly(wait.message),
-    '. ',
-    action,
-  );
+    ? el('a', { href: hrefOf('approvals', undefined, { as, hold: id }) }, `Review it as ${as}`)
+    : el('span.muted', plainly(remedy));
+  const tone = on === 'approver' || on === 'operator' ? 'warn' : 'busy';
+  return notice(tone, el('strong', 'Waiting', since && [' since ', when(since)], ': '), plainly(message), '. ', action);
 }
 
 function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain'] }): View {
@@ -59,7 +52,7 @@ function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain']
       notice('bad', el('strong', `CloudTrail finding, ${kind}: `), plainly(message), ' ', el('code', plainly(eventId))),
     ),
     trace.code && notice('bad', el('strong', plainly(trace.code), ': '), plainly(trace.message ?? '')),
-    groupBy(waits, ({ message }) => message).map((alike) => waiting(alike, chain, identity)),
+    groupBy(waits, ({ message }) => message).map(([oldest]) => waiting(oldest, identity)),
     moreWaits > 0 && el('p.muted', `${waits.length + moreWaits} pieces of work are open in all.`),
     drawGraph(graph, chosen, (node) => refine({ node: node === chosen ? undefined : node.id })),
     el(
@@ -68,7 +61,7 @@ function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain']
       el(
         '.controls',
         chosen && el('button.button', { onClick: () => refine({ node: undefined }) }, 'Show the whole chain'),
-        el('label.check', toggle, 'Only what was not allowed'),
+        el('label.check', toggle, 'Only trouble'),
       ),
     ),
     h(Timeline, { key: chosen?.id, records: trace.records, graph, chosen, troubleOnly }),

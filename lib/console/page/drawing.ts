@@ -13,7 +13,7 @@ function edge(from: GraphNode, to: GraphNode): View {
   const [start, end] = [topOf(from) + NODE.height / 2, topOf(to) + NODE.height / 2];
   const [bend, middle, tip] = [leftOf(to) - GAP.x, leftOf(to) - GAP.x / 2 - 3, leftOf(to) - 2];
   const d = `M${leftOf(from) + NODE.width} ${start}H${bend}C${middle} ${start} ${middle} ${end} ${tip - 6} ${end}H${tip}m-4 -4l4 4l-4 4`;
-  return el(to.state === 'not sent' ? 'path.unsent' : 'path', { d });
+  return el(from.state === 'not sent' || to.state === 'not sent' ? 'path.unsent' : 'path', { d });
 }
 
 function detailOf({ action, resumed, attempts }: GraphNode): string {

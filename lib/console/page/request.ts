@@ -67,7 +67,7 @@ export function requestView(request: ApprovalRequest): View {
       ['Constraints', constraintsOf(constraints)],
       ['Why you', needs.map((need) => needOf(need, request))],
       ['Held', when(heldAt)],
-      ['Expires', [when(expiresAt), el('span.muted', `, ${dateOf(expiresAt)}`)]],
+      ['Expires', [when(expiresAt), el('span.muted', ` · ${dateOf(expiresAt)}`)]],
     ]),
   ];
 }

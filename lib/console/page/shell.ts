@@ -1,5 +1,5 @@
 import { type FunctionComponent, h } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Outputs } from '../api.js';
 import type { Identity } from '../identity.js';
 import { ApprovalsPage } from './approvals.js';
@@ -84,7 +84,7 @@ function Shell({ identity }: { identity: Identity }): View {
   const { data: counts, error } = useLive('counts', {});
   const sections = identity.operates ? SECTIONS : ([APPROVALS] as const);
   const current = sections.find(({ page }) => page === place.page) ?? sections[0];
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = `${current.title} · ${identity.relay} · sealed-handoff`;
     scrollTo(0, 0);
     focusHeading();

@@ -53,9 +53,9 @@ export function Timeline({ records, graph, chosen, troubleOnly }: Props): View {
   );
   const runs = new Set(chosen?.runs);
   const relevant = records.filter(
-    ({ turn, passages, decision }) =>
+    ({ turn, passages, decision, kind }) =>
       (!chosen || runs.has(turn?.id ?? '') || passages.some(({ run = '' }) => runs.has(run))) &&
-      (!troubleOnly || (decision !== 'allow' && decision !== 'note')),
+      (!troubleOnly || kind === 'fail' || (decision !== 'allow' && decision !== 'note')),
   );
   const rows = groupBy(relevant, ({ index, turn, kind, decision, reason, cloudtrail, passages }) => {
     const node = shared.get(turn?.id ?? '');
@@ -66,7 +66,10 @@ export function Timeline({ records, graph, chosen, troubleOnly }: Props): View {
   const [shown, more] = useFirst(rows, 100);
   const startedAt = records[0]?.at ?? 0;
   if (rows.length === 0)
-    return el('p.card.padded.muted', troubleOnly ? 'Everything here was allowed.' : 'No records yet.');
+    return el(
+      'p.card.padded.muted',
+      troubleOnly ? 'Nothing here was held, denied or retried, and nothing failed.' : 'No records yet.',
+    );
   const row = (alike: (typeof rows)[number]): View =>
     alike.length > 1
       ? h(Branches, { key: alike[0].index, alike, startedAt })
