@@ -1,7 +1,7 @@
 import type { ConnectOptions } from '../agent/connect.js';
 import type { Relay } from '../agent/relay.js';
+import { inert, toJson } from '../display/text.js';
 import type { RelayDefinition } from '../policy/define.js';
-import { inert, toJson } from './text.js';
 
 export interface Streams {
   stdin: NodeJS.ReadableStream;

@@ -23,7 +23,7 @@ export interface LetterFilters {
 /** A time of day with no zone is refused: output is in UTC, and the person typing may not be. */
 const ISO_TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 
-function toTime(text: string | undefined, flag: string, now: number): number | undefined {
+export function toTime(text: string | undefined, flag: string, now: number): number | undefined {
   if (text === undefined) return undefined;
   if (ISO_TIME.safeParse(text.replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00')).success) return Date.parse(text);
   if (/^[\d.]+ ?[a-z]+$/i.test(text)) return now - (toMs(text, flag) as number);

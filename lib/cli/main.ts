@@ -1,10 +1,10 @@
 import { Command, CommanderError, Option } from 'commander';
+import { inert, toJson } from '../display/text.js';
 import { messageOf } from '../errors.js';
 import { type CommandSpec, EXIT } from './command.js';
 import { type CommonOptions, createContext, type Streams } from './context.js';
 import { ownManifest } from './own-package.js';
 import { GROUPS, PARENTS } from './specs/index.js';
-import { inert, toJson } from './text.js';
 
 const EXIT_CODES =
   'Exit codes: 0 success, 1 denied, refused or not valid, 2 bad usage or input, 3 a fault of the store or the queues.';

@@ -1,5 +1,5 @@
 import type { OpenWork, Trace, TraceRecord } from '../chain/trace.js';
-import { groupBy } from '../cli/views/layout.js';
+import { groupBy } from '../display/layout.js';
 import { workId } from '../wire/ids.js';
 import type { Passage } from '../wire/record.js';
 

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Relay } from '../agent/relay.js';
-import { toJson } from '../cli/text.js';
+import { toJson } from '../display/text.js';
 import { messageOf, RelayError } from '../errors.js';
 import { own } from '../wire/value.js';
 import { createApi, type Endpoint } from './api.js';

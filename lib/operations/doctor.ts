@@ -1,6 +1,7 @@
 import type { Session } from '../agent/session.js';
 import type { Connection } from '../backends/connection.js';
 import { inParallel } from '../concurrency.js';
+import { shortDigest } from '../display/layout.js';
 import { messageOf } from '../errors.js';
 import { keys } from '../wire/keys.js';
 import { lastUsedPolicy } from './deployed.js';
@@ -16,7 +17,6 @@ export interface Check {
 type Finding = Omit<Check, 'name'>;
 
 const ok = (message: string): Finding => ({ state: 'ok', message });
-const shortDigest = (digest: string): string => digest.slice(0, 12);
 const COMPARE = 'See "sealed-handoff policy diff"';
 
 /** The back ends' errors already name their cause and remedy. */

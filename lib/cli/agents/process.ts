@@ -1,7 +1,7 @@
 import type { Relay } from '../../agent/relay.js';
+import { inert } from '../../display/text.js';
 import { hasCode, messageOf, RelayError } from '../../errors.js';
 import type { Context } from '../context.js';
-import { inert } from '../text.js';
 
 /** Connects a command that runs an agent. Faults go to standard error, since standard output may carry a protocol. */
 export function connectAgent({ relay, stderr }: Context): Promise<Relay> {

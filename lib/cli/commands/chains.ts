@@ -1,8 +1,8 @@
+import { timestamp } from '../../display/layout.js';
+import { columns } from '../../display/text.js';
 import { listChains } from '../../operations/index.js';
 import type { Run } from '../command.js';
 import { type ChainFilters, chainQuery } from '../filters.js';
-import { columns } from '../text.js';
-import { timestamp } from '../views/layout.js';
 
 export const run: Run<ChainFilters & { after?: string }> = async ({ options, relay, show, progress }) => {
   const query = { ...chainQuery(options, Date.now()), after: options.after };

@@ -1,10 +1,10 @@
 import config from '../../../examples/bank/relay.config.js';
 import { runStory, type Story } from '../../../examples/bank/story.js';
 import { connect } from '../../agent/connect.js';
+import { counted } from '../../display/layout.js';
+import { inert, toJson } from '../../display/text.js';
 import { hasCode, messageOf } from '../../errors.js';
 import type { Run } from '../command.js';
-import { inert, toJson } from '../text.js';
-import { counted } from '../views/layout.js';
 import { traceLines } from '../views/trace.js';
 
 function storyLines({ refund, transfer, credits }: Story, deadLetters: number): string[] {

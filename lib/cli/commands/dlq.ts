@@ -1,8 +1,8 @@
+import { counted } from '../../display/layout.js';
 import { RelayError } from '../../errors.js';
 import { discardLetters, readDeadLetters } from '../../operations/index.js';
 import { EXIT, type Invocation, type Run } from '../command.js';
 import { chosenLetters, type LetterFilters, letterQuery, toLimit } from '../filters.js';
-import { counted } from '../views/layout.js';
 import { letterLines } from '../views/letters.js';
 
 interface Options extends LetterFilters {

@@ -1,9 +1,9 @@
+import { hanging } from '../../display/layout.js';
 import { hasCode } from '../../errors.js';
 import { type Check, diagnose } from '../../operations/index.js';
 import { EXIT, type Run } from '../command.js';
 import type { Context } from '../context.js';
 import { connectionOf } from '../deployment.js';
-import { hanging } from '../views/layout.js';
 
 async function checksOf(context: Context): Promise<Check[]> {
   const { policy } = await context.definition();

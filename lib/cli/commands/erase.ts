@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline';
+import { counted, listed } from '../../display/layout.js';
+import { columns } from '../../display/text.js';
 import type { EraseSubject, Erasure } from '../../erasure/erase.js';
 import { RelayError } from '../../errors.js';
 import { EXIT, type Run } from '../command.js';
 import type { Context } from '../context.js';
-import { columns } from '../text.js';
-import { counted, listed } from '../views/layout.js';
 
 const MOST_NAMED = 10;
 

@@ -1,6 +1,6 @@
+import { hanging, shortDigest, timestamp } from '../../display/layout.js';
 import { type ExplainedDecision, type Explanation, explain, type Wait } from '../../operations/index.js';
 import { EXIT, type Run } from '../command.js';
-import { hanging, shortDigest, timestamp } from '../views/layout.js';
 import { passageFacts } from '../views/record.js';
 
 const INDENT = 11;

@@ -3,6 +3,7 @@ import { type CallToolResult, Server, type Tool } from '@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { possibleTools, TOOL_PREFIX, type ToolSpec } from '../../agent/tools.js';
 import { deferred } from '../../concurrency.js';
+import { toJson } from '../../display/text.js';
 import { RelayError } from '../../errors.js';
 import type { Reply } from '../../model/turn.js';
 import type { Step } from '../../wire/envelope.js';
@@ -11,7 +12,6 @@ import { dataOf } from '../agents/documents.js';
 import { connectAgent, onInterrupt } from '../agents/process.js';
 import type { Run } from '../command.js';
 import { ownManifest } from '../own-package.js';
-import { toJson } from '../text.js';
 
 /** Clients commonly give up on a call after a minute. */
 const WAIT = { type: 'number', minimum: 1, maximum: 50, default: 20 } as const;

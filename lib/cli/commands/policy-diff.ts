@@ -1,7 +1,7 @@
+import { groupBy, hanging, shortDigest } from '../../display/layout.js';
 import { diffPolicies } from '../../rollout/diff.js';
 import { EXIT, type Run } from '../command.js';
 import { policyFinder } from '../deployment.js';
-import { groupBy, hanging, shortDigest } from '../views/layout.js';
 
 const HEADINGS = { widens: 'Allows more', narrows: 'Allows less', changes: 'Otherwise changed' } as const;
 const ORDER: readonly string[] = Object.keys(HEADINGS);

@@ -1,8 +1,8 @@
+import { counted, groupBy, hanging, listed, shortDigest } from '../../display/layout.js';
 import { type ChangedDecision, type Replay, replay } from '../../rollout/replay.js';
 import { EXIT, type Run } from '../command.js';
 import { policyFinder } from '../deployment.js';
 import { type ChainFilters, chainQuery } from '../filters.js';
-import { counted, groupBy, hanging, listed, shortDigest } from '../views/layout.js';
 
 const EXAMPLES = 3;
 

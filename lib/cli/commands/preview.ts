@@ -1,7 +1,7 @@
 import { type Preview, preview } from '../../agent/preview.js';
 import { readDataFile } from '../../data-file.js';
+import { columns, toJson } from '../../display/text.js';
 import { EXIT, type Run } from '../command.js';
-import { columns, toJson } from '../text.js';
 
 const WHY: Readonly<Record<string, string>> = {
   undeclared: 'the route does not declare it',

@@ -1,7 +1,7 @@
+import { columns } from '../../display/text.js';
 import { isDealtWith, redrive } from '../../operations/index.js';
 import { EXIT, type Run } from '../command.js';
 import { chosenLetters, type LetterFilters } from '../filters.js';
-import { columns } from '../text.js';
 import { subjectOf } from '../views/letters.js';
 
 export const run: Run<LetterFilters> = async ({ args, options, relay, show, progress }) => {

@@ -5,6 +5,7 @@ import type { Session } from '../../agent/session.js';
 import { start } from '../../agent/start.js';
 import type { StartOptions } from '../../agent/types.js';
 import { parseData, readDataFile } from '../../data-file.js';
+import { toJson } from '../../display/text.js';
 import { RelayError } from '../../errors.js';
 import type { RelayConfig } from '../../policy/config.js';
 import { quoted } from '../../policy/problems.js';
@@ -12,7 +13,6 @@ import type { Result } from '../../wire/delivery.js';
 import { keys } from '../../wire/keys.js';
 import { isPlainObject, own } from '../../wire/value.js';
 import { EXIT, type Run } from '../command.js';
-import { toJson } from '../text.js';
 
 interface Options {
   from?: string;

@@ -1,8 +1,8 @@
 import ms from 'ms';
+import { counted, timestamp } from '../../display/layout.js';
+import { columns } from '../../display/text.js';
 import { type QueueStatus, readStatus, type Status, type WaitingWork } from '../../operations/index.js';
 import { EXIT, type Run } from '../command.js';
-import { columns } from '../text.js';
-import { counted, timestamp } from '../views/layout.js';
 
 const MOST_LISTED = 10;
 

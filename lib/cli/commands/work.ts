@@ -2,12 +2,12 @@ import type { Performer } from '../../agent/permit.js';
 import type { Handler } from '../../agent/run.js';
 import { graceMsOf, startWorker } from '../../agent/worker.js';
 import { deferred } from '../../concurrency.js';
+import { toJson } from '../../display/text.js';
 import type { Duration } from '../../policy/config.js';
 import { environmentWith, findProgram, type Program, runProgram } from '../agents/child.js';
 import { dataOf, outcomeOfRun, resultOfPermit, runDocument } from '../agents/documents.js';
 import { connectAgent, onInterrupt } from '../agents/process.js';
 import type { Run } from '../command.js';
-import { toJson } from '../text.js';
 
 /** JSON can spend six bytes on one that the relay stores, as Python's does on a control character. */
 const JSON_OVERHEAD = 6;

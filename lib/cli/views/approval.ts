@@ -1,7 +1,7 @@
+import { timestamp, WIDTH } from '../../display/layout.js';
+import { toJson } from '../../display/text.js';
 import { escaped } from '../../inert.js';
 import type { ApprovalRequest, Constraint, Need } from '../../wire/delivery.js';
-import { toJson } from '../text.js';
-import { timestamp, WIDTH } from './layout.js';
 
 const LABEL_WIDTH = 14;
 

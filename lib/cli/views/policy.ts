@@ -1,7 +1,7 @@
 import ms from 'ms';
+import { hanging, listed, shortDigest } from '../../display/layout.js';
 import type { ActionPolicy, AgentPolicy, Contract, Guards, Policy, RoutePolicy } from '../../policy/policy.js';
 import { isPlainObject } from '../../wire/value.js';
-import { hanging, listed, shortDigest } from './layout.js';
 
 type Entry = readonly [name: string, facts: string[]];
 

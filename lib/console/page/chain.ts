@@ -2,7 +2,7 @@ import ms from 'ms';
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Trace } from '../../chain/trace.js';
-import { counted, groupBy, shortDigest } from '../../cli/views/layout.js';
+import { counted, groupBy, shortDigest } from '../../display/layout.js';
 import type { Wait } from '../../operations/index.js';
 import type { Outputs } from '../api.js';
 import type { Identity } from '../identity.js';

@@ -1,6 +1,6 @@
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../cli/views/layout.js';
+import { counted } from '../../display/layout.js';
 import type { ChainPage, ChainStatus, ChainSummary, WaitingWork } from '../../operations/index.js';
 import { dropdown, fieldOf, segments } from './choices.js';
 import { el, type View } from './el.js';

@@ -2,7 +2,7 @@ import ms from 'ms';
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Corroboration, TraceRecord } from '../../chain/trace.js';
-import { counted, groupBy, shortDigest } from '../../cli/views/layout.js';
+import { counted, groupBy, shortDigest } from '../../display/layout.js';
 import type { Passage } from '../../wire/record.js';
 import { call } from './client.js';
 import { Confirm, type Told } from './dialog.js';

@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { counted } from '../../cli/views/layout.js';
+import { counted } from '../../display/layout.js';
 import type { Drift } from '../../quality/drift.js';
 import type { HistoryRow } from '../../quality/history-modes.js';
 import type { QualityReport } from '../../quality/read.js';
