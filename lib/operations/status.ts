@@ -6,7 +6,7 @@ import { quietRuns } from '../gate/heartbeat.js';
 import { type Policy, sendersOf } from '../policy/policy.js';
 import { type IndexEntry, inboxOf, outboxOf, type QueueName } from '../wire/keys.js';
 import type { Work } from '../wire/state.js';
-import { indexEntries, namesEveryAgent } from './chain-index.js';
+import { indexEntries } from './chain-index.js';
 import { type ChainStatus, statusOf } from './chains.js';
 import { DLQS } from './letter.js';
 import { readState } from './read-chain.js';
@@ -42,7 +42,7 @@ export interface Status {
   holds: WaitingWork[];
   stalled: WaitingWork[];
   unknownWrites: WaitingWork[];
-  /** Older `done` chains with a write, which were not searched for an unknown one. `all` searches them. */
+  /** Chains that may have an unknown write and were not read. The index marks every such chain, so there are none. */
   unsearched: number;
 }
 
@@ -50,9 +50,6 @@ export interface StatusOptions {
   all?: boolean;
   onProgress?(read: number, total: number): void;
 }
-
-/** A `done` chain has an unknown write only if a deadline cut off the branch that waited for it, which is rare. */
-const DONE_CHAINS_SEARCHED = 100;
 
 export function queuesIn(policy: Policy): QueueName[] {
   return [...Object.keys(policy.agents).map(inboxOf), ...sendersOf(policy).map(outboxOf), 'timers', ...DLQS];
@@ -83,14 +80,10 @@ async function measure(session: Session, queue: QueueName, work: readonly Work[]
 /** It receives no message, so it is safe to call often. Each open chain costs two requests. */
 export async function readStatus(session: Session, { all, onProgress }: StatusOptions = {}): Promise<Status> {
   const { policy, clock } = session;
-  const performers = Object.values(policy.actions).map(({ performedBy }) => performedBy);
   const chains = { open: 0, held: 0, done: 0, denied: 0, failed: 0, canceled: 0 };
   const searched: IndexEntry[] = [];
-  let doneWithWrite = 0;
   for await (const entry of indexEntries(session)) {
-    const mayHaveWork = !namesEveryAgent(entry) || entry.agents.some((agent) => performers.includes(agent));
-    if (all || (mayHaveWork && (entry.status !== 'done' || ++doneWithWrite <= DONE_CHAINS_SEARCHED)))
-      searched.push(entry);
+    if (all || entry.status === 'open' || entry.unsettled) searched.push(entry);
     else chains[entry.status as ChainStatus]++;
   }
 
@@ -113,6 +106,6 @@ export async function readStatus(session: Session, { all, onProgress }: StatusOp
   return {
     ...{ relay: policy.name, at, healthy: deadLetters + stalled.length + unknownWrites.length === 0 },
     ...{ chains, queues, deadLetters, holds: oldestFirst(work.filter(({ type }) => type === 'hold')) },
-    ...{ stalled, unknownWrites, unsearched: Math.max(0, doneWithWrite - DONE_CHAINS_SEARCHED) },
+    ...{ stalled, unknownWrites, unsearched: 0 },
   };
 }

@@ -1,6 +1,7 @@
 // One process of the relay, which expects to be killed: node member.mjs <role> <folder> <chains> [<store>]
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'sealed-handoff';
+import { hasCode, messageOf } from '../../lib/errors.js';
 import { Books } from './books.js';
 import desk from './desk.js';
 
@@ -8,7 +9,9 @@ const STARTS_AT_ONCE = 10;
 
 const [role, folder, chains, local] = process.argv.slice(2);
 const books = new Books(folder!);
-const relay = await connect(desk, { local, gate: role === 'gate' });
+// A kill between a claim and its report is meant to leave a write unknown.
+const onError = (error: unknown) => hasCode(error, 'write.unknown') || console.error(`${role}: ${messageOf(error)}`);
+const relay = await connect(desk, { local, gate: role === 'gate', onError });
 const options = { lease: '5s' } as const;
 process.once('disconnect', () => process.exit());
 
