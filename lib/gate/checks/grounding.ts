@@ -1,18 +1,11 @@
 import { EVERY_ITEM, groundedSteps } from '../../disclosure/contract/inspect.js';
 import { eachLeaf } from '../../disclosure/text/leaves.js';
 import { Phrases, START } from '../../disclosure/text/phrases.js';
-import {
-  centsAsMoney,
-  eachToken,
-  isMoney,
-  isNegative,
-  saysCents,
-  type Token,
-  tokensOf,
-} from '../../disclosure/text/tokens.js';
 import type { Denial } from '../../policy/denial.js';
 import { sha256 } from '../../wire/digest.js';
 import { asBytes, formatPath, isBytes, isPlainObject, own, type Path } from '../../wire/value.js';
+import { type Leaf, mayOffer, namesCurrency, offeredAs, soughtAs } from './amounts.js';
+import { wordsOf } from './words.js';
 
 export interface Subject {
   root: 'context' | 'params';
@@ -22,6 +15,7 @@ export interface Subject {
 
 export interface Source {
   name: string;
+  /** A list holds values that have nothing to do with each other. */
   value: unknown;
 }
 
@@ -32,46 +26,25 @@ interface Claim {
   /** As the policy lists it. */
   listed: string;
   path: Path;
-  /** A number is sought by any of its `readings`, and anything else as a phrase. */
+  /** A number is sought by any of its `readings`, and anything else as a phrase. A blank has neither, and is never found. */
   readings: string[];
   words: string[];
 }
 
-const MONEY_KEY = /dollars|euros|(?:usd|eur|gbp)$/i;
-
 const textOf = (leaf: unknown): string => (isBytes(leaf) ? `bytes${sha256(asBytes(leaf))}` : String(leaf));
-const signOf = (text: string, token: Token): string => (isNegative(text, token) && token.text !== '0' ? '-' : '');
-
-/** Cents meet money only as the same amount, so that 35 cents are not grounded by $35. */
-function soughtAs(text: string, token: Token, key: string | undefined): string[] {
-  const sign = signOf(text, token);
-  const number = sign + token.text;
-  if (!saysCents(key)) return [`plain ${number}`, `money ${number}`];
-  const amount = centsAsMoney(token.text);
-  return [`plain ${number}`].concat(amount ? `money ${sign}${amount}` : []);
-}
-
-function offeredAs(text: string, token: Token, key: string | undefined, isNumber: boolean): string[] {
-  const sign = signOf(text, token);
-  const number = sign + token.text;
-  const isCents =
-    (saysCents(key) && text.length <= token.end - token.start + 1 && !/\p{Sc}/u.test(text)) ||
-    /^ ?cents\b/.test(text.slice(token.end, token.end + 7));
-  const isAmount = isMoney(text, token) || (isNumber && /\.\d$/.test(text)) || MONEY_KEY.test(key ?? '');
-  if (isAmount && !isCents) return [`money ${number}`];
-  const amount = isCents && centsAsMoney(token.text);
-  return [`plain ${number}`].concat(amount ? `money ${sign}${amount}` : []);
-}
 
 function claimOf(leaf: unknown, key: string | undefined): Pick<Claim, 'readings' | 'words'> {
   const text = textOf(leaf);
-  const tokens = tokensOf(text);
-  const quoted = tokens.length > 2 && tokens[0]?.text === '"' && tokens.at(-1)?.text === '"';
-  const words = quoted ? tokens.slice(1, -1) : tokens;
-  const [number, ...others] = words.filter((token) => !/^[\p{Sc}+−-]$/u.test(token.text));
-  const isNumber = number?.kind === 'number' && others.length === 0;
-  if (isNumber) return { readings: soughtAs(text, number, key), words: [] };
-  return { readings: [], words: words.map((token) => token.text) };
+  if (!/[^\p{P}\s]/u.test(text)) return { readings: [], words: [] };
+  const all = [...wordsOf(text)];
+  // Whoever quotes adds the quotation marks, and ends the sentence.
+  const words = all.slice(
+    all.findIndex((word) => !/^["…]$/.test(word.text)),
+    all.findLastIndex((word) => !/^["….,;:!?。]$/.test(word.text)) + 1,
+  );
+  const [number, ...others] = words.filter((word) => !/^[\p{Sc}+−-]$/u.test(word.text));
+  if (number?.kind === 'number' && others.length === 0) return { readings: soughtAs({ text, key }, number), words: [] };
+  return { readings: [], words: words.map((word) => word.text) };
 }
 
 /** An array where the path expects one value has each of its items checked. */
@@ -91,15 +64,30 @@ function claimsAt(listed: string, { root, value, target }: Subject): Claim[] {
   const claims: Claim[] = [];
   for (const [path, found] of places) {
     const holder = path.findLast((step) => typeof step === 'string');
-    eachLeaf(found, holder, { leaf: (leaf, key) => claims.push({ listed, path, ...claimOf(leaf, key) }) });
+    const before = claims.length;
+    const claim = (leaf: unknown, key?: string): number => claims.push({ listed, path, ...claimOf(leaf, key) });
+    eachLeaf(found, holder, { leaf: claim });
+    // Such as "[]", which reads as JSON with nothing in it.
+    if (typeof found === 'string' && claims.length === before) claim(found, holder);
   }
-  return claims.filter(({ readings, words }) => readings.length + words.length > 0);
+  return claims;
+}
+
+/** The keys are among them. */
+function leavesOf(value: unknown): Leaf[] {
+  const leaves: Leaf[] = [];
+  const add = (leaf: unknown, key?: string): number =>
+    leaves.push({ text: textOf(leaf), key, isNumber: typeof leaf === 'number' });
+  eachLeaf(value, undefined, { leaf: add, key: (key) => add(key) });
+  if (leaves.some(namesCurrency)) for (const leaf of leaves) leaf.hasCurrency = true;
+  return leaves;
 }
 
 /** For each claim, the name of the first source that holds it. */
 function attribute(claims: readonly Claim[], sources: readonly Source[]): (string | undefined)[] {
   const phrases = new Phrases(claims.map(({ words }) => words));
   const sought = new Set(claims.flatMap(({ readings }) => readings));
+  const isCandidate = mayOffer(sought);
   const readingSources = new Map<string, number>();
   const stateSources = new Map<number, number>();
   const sourceOf = ({ readings }: Claim, index: number): number =>
@@ -109,26 +97,30 @@ function attribute(claims: readonly Claim[], sources: readonly Source[]): (strin
     );
   let settled = 0;
 
-  function scan(source: number, leaf: unknown, key?: string): void {
+  function isAllFound(): boolean {
     while (settled < claims.length && sourceOf(claims[settled] as Claim, settled) < Infinity) settled++;
-    if (settled === claims.length) return;
-    const text = textOf(leaf);
+    return settled === claims.length;
+  }
+
+  function scan(source: number, leaf: Leaf): void {
     let state = START;
-    eachToken(text, (token) => {
-      state = phrases.next(state, token.text);
+    for (const word of wordsOf(leaf.text)) {
+      state = phrases.next(state, word.text);
       for (let end = state; end !== START && !stateSources.has(end); end = phrases.fallback(end)) {
         stateSources.set(end, source);
       }
-      if (token.kind !== 'number' || sought.size === 0) return;
-      for (const reading of offeredAs(text, token, key, typeof leaf === 'number')) {
+      if (word.kind !== 'number' || !isCandidate(word)) continue;
+      for (const reading of offeredAs(leaf, word)) {
         if (sought.has(reading) && !readingSources.has(reading)) readingSources.set(reading, source);
       }
-    });
+    }
   }
 
   for (const [source, { value }] of sources.entries()) {
-    if (settled === claims.length) break;
-    eachLeaf(value, undefined, { leaf: (leaf, key) => scan(source, leaf, key), key: (key) => scan(source, key) });
+    for (const item of Array.isArray(value) ? value : [value]) {
+      if (isAllFound()) break;
+      for (const leaf of leavesOf(item)) if (!isAllFound()) scan(source, leaf);
+    }
   }
   return claims.map((claim, index) => sources[sourceOf(claim, index)]?.name);
 }

@@ -1,12 +1,21 @@
 import { type Policy, routeOf } from '../../policy/policy.js';
 import type { AuthoredStep } from '../../wire/delivery.js';
 import { type Call, callsOf } from '../../wire/envelope.js';
-import { own } from '../../wire/value.js';
+import { isPlainObject, own } from '../../wire/value.js';
 import type { Submission } from '../events.js';
 import type { Sender } from '../sender.js';
 import { Grounds, type Source, type Subject } from './grounding.js';
 
-const contents = (steps: readonly AuthoredStep[]): unknown[] => steps.map(({ content }) => content);
+/** A tool's step is `{ name, input }` or `{ name, output }`. Its name and the words of a failure show nothing. */
+function evidenceIn({ kind, content }: AuthoredStep): unknown {
+  if (kind === 'tool-error') return undefined;
+  if (!kind.startsWith('tool-') || !isPlainObject(content)) return content;
+  const { name, ...rest } = content;
+  const [part = '', ...others] = Object.keys(rest);
+  const isWrapped = name !== undefined && others.length === 0 && ['input', 'output'].includes(part);
+  const value = isWrapped ? rest[part] : content;
+  return isPlainObject(value) && value.isError === true ? undefined : value;
+}
 
 /** Where a grounded value may come from. Rejections are left out: an error can quote what the model made up. */
 export function sourcesOf({ parent, envelope, history, recalled }: Submission, sender: Sender): Source[] {
@@ -19,10 +28,11 @@ export function sourcesOf({ parent, envelope, history, recalled }: Submission, s
     { name: 'facts', value: sender.facts },
     { name: 'targets', value: sender.targets === 'any' ? [] : sender.targets },
     { name: 'principal', value: [sender.principal, sender.caseId] },
+    { name: 'constraints', value: sender.constraints.map(({ text, rule }) => [text, rule]) },
     { name: 'results', value: results },
-    { name: 'history', value: contents(history) },
+    { name: 'history', value: history.map(evidenceIn) },
     { name: 'memory', value: recalled.map(({ value }) => value) },
-    { name: 'tool-result', value: contents(sender.steps.filter(({ kind }) => kind === 'tool-result')) },
+    { name: 'tool-result', value: sender.steps.filter(({ kind }) => kind === 'tool-result').map(evidenceIn) },
   ];
 }
 
