@@ -97,6 +97,31 @@ describe('work', () => {
     ]);
   });
 
+  it('takes null for an option that is not set, and leaves content as it is', async () => {
+    const { relay, answer } = await working();
+    relay.agent('next').work((run: any) => run.done(run.task));
+    const unset = { confidence: null, history: null, model: null, remember: null };
+    const value = { history: null, large: 1e21, text: 'ids: 12345678901234567, NaN' };
+    const constraints = [{ id: 'kind', text: 'Be kind', rule: null }];
+    const calls = [{ to: 'next', task: 'One', context: null, deadline: null, constraints }];
+    const refusal = JSON.stringify({ kind: 'fail', code: 'closed', message: null });
+    expect(
+      await Promise.all([
+        answer({ kind: 'done', value, ...unset }),
+        answer({ kind: 'done', value: null, history: [{ kind: 'message', content: 'Hello', group: null }] }),
+        answer({ kind: 'fail', code: 'no', message: null, ...unset }),
+        answer({ kind: 'delegate', calls }),
+        answer({ kind: 'act', action: 'pay', target: 'T', params: { prints: refusal }, deadline: null }),
+      ]),
+    ).toMatchObject([
+      { value },
+      { value: null },
+      { code: 'no' },
+      { value: [{ value: 'One' }] },
+      { value: [{ code: 'closed' }] },
+    ]);
+  });
+
   it('spends an attempt on bad output or a failed exit, and tells the next one why', async () => {
     const { ask, worker } = await working();
     const cases: [object, string][] = [
@@ -107,6 +132,9 @@ describe('work', () => {
       [{ prints: '{"kind":"tool","name":"relay_act_pay","input":{"target":"U"}}' }, 'input.target must'],
       [{ prints: '{"kind":"done","value":{"$bytes":"!"}}' }, 'not base64'],
       [{ prints: '{"kind":"done","value":9007199254740993}' }, 'would be rounded'],
+      [{ prints: '{"kind":"done","value":NaN}' }, 'holds NaN or Infinity'],
+      [{ prints: '{"kind":"done","value":[-Infinity]}' }, 'holds NaN or Infinity'],
+      [{ prints: 'loss: NaN\n{"kind":"done"}' }, 'is not one JSON object'],
       [{ floods: true }, 'more than 600000 bytes'],
       [{ exits: 3 }, 'exit code 3'],
     ];

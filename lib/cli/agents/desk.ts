@@ -7,6 +7,7 @@ import { deferred } from '../../concurrency.js';
 import { messageOf } from '../../errors.js';
 import { ModelTurn, type Reply } from '../../model/turn.js';
 import type { Step } from '../../wire/envelope.js';
+import { withoutNulls } from './nulls.js';
 
 interface InHand {
   turn: ModelTurn;
@@ -52,7 +53,7 @@ export class Desk {
       if (this.inHand !== inHand) return noRun;
       if (!turn.endResponse()) return reply;
       try {
-        end(turn.outcome(about));
+        end(turn.outcome(withoutNulls(about)));
       } catch (error) {
         // No attempt is lost to a fault in reading, or in what the client added.
         inHand.turn = this.turnFor(turn.run);

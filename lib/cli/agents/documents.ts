@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import type { Outcome } from '../../agent/outcome.js';
 import type { Permit } from '../../agent/permit.js';
@@ -7,6 +8,7 @@ import { specOf } from '../../agent/tools.js';
 import { RelayError } from '../../errors.js';
 import type { Policy } from '../../policy/policy.js';
 import { formatPath, type Path } from '../../wire/value.js';
+import { withoutNulls } from './nulls.js';
 
 // The JSON that a program in another language reads and writes.
 
@@ -52,23 +54,29 @@ function unreadable(problem: string): RelayError {
   return new RelayError('input.invalid', `The program's output ${problem}`);
 }
 
-function parseJson(output: Buffer): unknown {
-  let isRounded = false;
-  let json: unknown;
+/** Undefined for anything else. No cause is kept: a parser's error quotes the content. */
+function jsonIn(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(output);
-    const hasLongInteger = /[:,[]\s*-?\d{16,}\s*[,}\]]/.test(text);
-    const watch = (_key: string, value: unknown): unknown => {
-      isRounded ||= Number.isInteger(value) && !Number.isSafeInteger(value);
-      return value;
-    };
-    json = JSON.parse(text, hasLongInteger ? watch : undefined);
+    return JSON.parse(text, reviver);
   } catch {
-    // No cause is kept: a parser's error quotes the content.
-    throw unreadable('is not one JSON object in UTF-8. Write the outcome alone there, and logs to standard error.');
+    return undefined;
   }
+}
+
+function parseJson(output: Buffer): unknown {
+  const text = isUtf8(output) ? new TextDecoder().decode(output) : '';
+  const long = new Set(Array.from(text.matchAll(/[:,[]\s*(-?\d{16,})(?=\s*[,}\]])/g), ([, digits]) => Number(digits)));
+  let isRounded = false;
+  const watch = (_key: string, value: unknown): unknown => {
+    isRounded ||= long.has(value as number) && !Number.isSafeInteger(value);
+    return value;
+  };
+  const json = jsonIn(text, long.size > 0 ? watch : undefined);
   if (isRounded) throw unreadable('holds an integer beyond 2^53, which would be rounded. Send it as a string.');
-  return withBytes(json);
+  if (json !== undefined) return withoutNulls(withBytes(json));
+  if (jsonIn(text.replace(/NaN|Infinity/g, '0')) !== undefined)
+    throw unreadable('holds NaN or Infinity, which JSON cannot carry. Send null or a string in its place.');
+  throw unreadable('is not one JSON object in UTF-8. Write the outcome alone there, and logs to standard error.');
 }
 
 function read<Answer>(schema: z.ZodType<Answer>, output: Buffer): Answer {
