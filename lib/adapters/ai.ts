@@ -11,7 +11,7 @@ import {
 import type { Run } from '../agent/run.js';
 import { TOOL_PREFIX } from '../agent/tools.js';
 import { converse, type ModelHandler } from '../model/converse.js';
-import type { TranscriptItem } from '../model/transcript.js';
+import { reportsError, type TranscriptItem } from '../model/transcript.js';
 import { ModelTurn, type TurnOptions } from '../model/turn.js';
 import type { RelayConfig } from '../policy/config.js';
 
@@ -27,7 +27,7 @@ type Part = Exclude<ModelMessage['content'], string>[number];
 /** The framework's own default. */
 const MOST_STEPS = 20;
 
-function itemOf(part: Part): TranscriptItem {
+function itemOf(part: Part, failed: ReadonlySet<string>): TranscriptItem {
   switch (part.type) {
     case 'text':
       return { type: 'text', text: part.text };
@@ -39,7 +39,7 @@ function itemOf(part: Part): TranscriptItem {
       return { type: 'call', id: part.toolCallId, name: part.toolName, input: part.input };
     case 'tool-result': {
       const { output } = part;
-      const isError = !['text', 'json', 'content'].includes(output.type);
+      const isError = failed.has(part.toolCallId) || !['text', 'json', 'content'].includes(output.type);
       return { type: 'result', id: part.toolCallId, output: 'value' in output ? output.value : undefined, isError };
     }
     default:
@@ -60,10 +60,16 @@ function equip<Config extends RelayConfig, Name>(settings: Call, turn: ModelTurn
       if (invalid && toolName.startsWith(TOOL_PREFIX)) await turn.call(toolName, undefined);
     return turn.endResponse();
   };
+  const withOurs = (active?: readonly string[]): string[] | undefined => active && [...active, ...Object.keys(tools)];
+  const { prepareStep } = settings as Pick<Settings, 'prepareStep'>;
   return {
     ...settings,
     tools: { ...settings.tools, ...tools },
-    activeTools: settings.activeTools && [...settings.activeTools, ...Object.keys(tools)],
+    activeTools: withOurs(settings.activeTools),
+    prepareStep: async (step) => {
+      const prepared = await prepareStep?.(step);
+      return prepared && { ...prepared, activeTools: withOurs(prepared.activeTools) };
+    },
     stopWhen: [isOver, settings.stopWhen ?? isStepCount(MOST_STEPS)].flat(),
   };
 }
@@ -82,11 +88,16 @@ export function fromAiAgent<Config extends RelayConfig = RelayConfig, Name = str
       // Last, because the agent's own `prepareCall` may replace its tools.
       prepareCall: async (call) => equip(((await settings.prepareCall?.(call)) ?? call) as Call, turn),
     });
+    const failed = new Set<string>();
     return converse<ModelMessage, Config, Name>(turn, {
       say: (content) => ({ role: 'user', content }),
-      itemsOf: ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content.map(itemOf)),
+      itemsOf: ({ content }) =>
+        typeof content === 'string' ? [{ type: 'text', text: content }] : content.map((part) => itemOf(part, failed)),
       respond: async (messages) => {
         const result = await equipped.generate({ messages, abortSignal: run.signal });
+        // An MCP tool's `toModelOutput` leaves `isError` out of the message.
+        for (const { toolCallId, output } of result.steps.flatMap(({ toolResults }) => toolResults))
+          if (reportsError(output)) failed.add(toolCallId);
         return { messages: result.responseMessages, model: result.response.modelId };
       },
     });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { AIMessage, type BaseMessage, HumanMessage, SystemMessage, ToolMessage } from '@langchain/core/messages';
-import type { ToolCall } from '@langchain/core/messages/tool';
+import type { InvalidToolCall, ToolCall } from '@langchain/core/messages/tool';
 import type { RunnableConfig } from '@langchain/core/runnables';
 import { StructuredTool, type StructuredToolInterface } from '@langchain/core/tools';
 import { END, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
@@ -11,7 +11,7 @@ import type { ToolSpec } from '../agent/tools.js';
 import { RelayError } from '../errors.js';
 import { converse, type ModelHandler } from '../model/converse.js';
 import type { TranscriptItem } from '../model/transcript.js';
-import { ModelTurn, type Reply, type TurnOptions } from '../model/turn.js';
+import { ModelTurn, type TurnOptions } from '../model/turn.js';
 import type { RelayConfig } from '../policy/config.js';
 
 /** A compiled graph whose state has `messages`. */
@@ -35,6 +35,32 @@ export interface ToolLoop {
   prompt?: string;
 }
 
+type Turn = Pick<ModelTurn, 'call' | 'refuse'>;
+
+const NOT_JSON = 'The arguments of a call are not valid JSON. Write them again.';
+
+/** LangChain sets aside the calls whose arguments are not JSON, and no `ToolNode` answers them. */
+const brokenCalls = (message: unknown): InvalidToolCall[] =>
+  (AIMessage.isInstance(message) && message.invalid_tool_calls) || [];
+
+/** The message with its broken calls as ordinary ones, which a provider accepts an answer to, and those answers. */
+function withRefusals(message: BaseMessage, turn: Turn): BaseMessage[] {
+  const calls = brokenCalls(message).map(({ id, name }) => ({
+    id: id || randomUUID(),
+    name: name || 'unnamed',
+    args: {},
+  }));
+  if (calls.length === 0) return [message];
+  const { id, content, additional_kwargs, response_metadata, tool_calls = [] } = message as AIMessage;
+  const { text } = turn.refuse(NOT_JSON);
+  return [
+    new AIMessage({ id, content, additional_kwargs, response_metadata, tool_calls: [...tool_calls, ...calls] }),
+    ...calls.map(
+      ({ id, name }) => new ToolMessage({ name, id: randomUUID(), tool_call_id: id, content: text, status: 'error' }),
+    ),
+  ];
+}
+
 class RelayTool extends StructuredTool {
   name: string;
   description: string;
@@ -42,7 +68,7 @@ class RelayTool extends StructuredTool {
 
   constructor(
     { name, description, parameters }: ToolSpec,
-    private readonly answer: (input: unknown) => Promise<Reply>,
+    private readonly turn: Turn,
   ) {
     super();
     this.name = name;
@@ -51,9 +77,11 @@ class RelayTool extends StructuredTool {
   }
 
   /** The inherited one validates first, and would keep both the reason from the model and the refusal from the turn. */
-  override async invoke<Output>(call: unknown): Promise<Output> {
+  override async invoke<Output>(call: unknown, runtime?: object): Promise<Output> {
     const { id = '', args } = call as ToolCall;
-    const { text, isError } = await this.answer(args);
+    const { state } = (runtime ?? {}) as { state?: { messages?: BaseMessage[] } };
+    const isBesideBroken = brokenCalls(state?.messages?.findLast(AIMessage.isInstance)).length > 0;
+    const { text, isError } = isBesideBroken ? this.turn.refuse(NOT_JSON) : await this.turn.call(this.name, args);
     return new ToolMessage({
       name: this.name,
       tool_call_id: id,
@@ -63,21 +91,14 @@ class RelayTool extends StructuredTool {
   }
 
   protected async _call(input: unknown): Promise<string> {
-    return (await this.answer(input)).text;
+    return (await this.turn.call(this.name, input)).text;
   }
 }
 
 function itemsOf(message: BaseMessage): TranscriptItem[] {
   if (ToolMessage.isInstance(message)) {
-    const { tool_call_id: id, content, artifact, status } = message;
-    return [
-      {
-        type: 'result',
-        id,
-        output: artifact === undefined ? content : { content, artifact },
-        isError: status === 'error',
-      },
-    ];
+    // Its `artifact` is hidden from this model, and so from the next.
+    return [{ type: 'result', id: message.tool_call_id, output: message.content, isError: message.status === 'error' }];
   }
   if (!AIMessage.isInstance(message)) return [{ type: 'unknown' }];
   const said = (typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content)
@@ -99,6 +120,7 @@ function itemsOf(message: BaseMessage): TranscriptItem[] {
 function toolLoop(
   { model, tools: own = [], prompt }: ToolLoop,
   { tools, isOver }: Omit<GraphParts, 'run'>,
+  turn: Turn,
 ): MessagesGraph {
   const all = [...own, ...tools];
   const bound = model.bindTools?.(all);
@@ -106,11 +128,14 @@ function toolLoop(
   const system = prompt ? [new SystemMessage(prompt)] : [];
   return new StateGraph(MessagesAnnotation)
     .addNode('model', async ({ messages }, config) => ({
-      messages: [await bound.invoke([...system, ...messages], config)],
+      messages: withRefusals(await bound.invoke([...system, ...messages], config), turn),
     }))
     .addNode('tools', new ToolNode(all))
     .addEdge(START, 'model')
-    .addConditionalEdges('model', toolsCondition, ['tools', END])
+    .addConditionalEdges('model', ({ messages }) => toolsCondition(messages.filter(AIMessage.isInstance)), [
+      'tools',
+      END,
+    ])
     .addConditionalEdges('tools', () => (isOver() ? END : 'model'), ['model', END])
     .compile();
 }
@@ -122,22 +147,32 @@ export function fromLangGraph<Config extends RelayConfig = RelayConfig, Name = s
 ): ModelHandler<Config, Name> {
   return (run) => {
     const turn = new ModelTurn(run, options);
-    const tools = turn.tools.map((spec) => new RelayTool(spec, (input) => turn.call(spec.name, input)));
+    const tools = turn.tools.map((spec) => new RelayTool(spec, turn));
     const parts = { run, tools, isOver: (): boolean => turn.endResponse() };
     if (typeof agent !== 'function') turn.checkOwnTools((agent.tools ?? []).map(({ name }) => name));
-    const graph = typeof agent === 'function' ? agent(parts) : toolLoop(agent, parts);
+    const graph = typeof agent === 'function' ? agent(parts) : toolLoop(agent, parts, turn);
+
+    async function continued(conversation: BaseMessage[]): Promise<BaseMessage[]> {
+      // A thread of its own, or a checkpointer would show one principal's run to the next.
+      const configurable = { ...options.config?.configurable, thread_id: randomUUID() };
+      const state = await graph.invoke(
+        { messages: conversation },
+        { ...options.config, configurable, signal: run.signal },
+      );
+      const given = new Set(conversation.map(({ id }) => id));
+      const added = state.messages.filter(({ id }) => id === undefined || !given.has(id));
+      const last = added.at(-1);
+      if (!last || brokenCalls(last).length === 0) return added;
+      // A graph of the user's own takes a response with only broken calls for the end.
+      const answered = [...added.slice(0, -1), ...withRefusals(last, turn)];
+      return turn.endResponse() ? answered : [...answered, ...(await continued([...conversation, ...answered]))];
+    }
+
     return converse<BaseMessage, Config, Name>(turn, {
       say: (content) => new HumanMessage({ content, id: randomUUID() }),
       itemsOf,
       respond: async (conversation) => {
-        // A thread of its own, or a checkpointer would show one principal's run to the next.
-        const configurable = { ...options.config?.configurable, thread_id: randomUUID() };
-        const state = await graph.invoke(
-          { messages: conversation },
-          { ...options.config, configurable, signal: run.signal },
-        );
-        const given = new Set(conversation.map(({ id }) => id));
-        const messages = state.messages.filter(({ id }) => id === undefined || !given.has(id));
+        const messages = await continued(conversation);
         const about: Record<string, unknown> = { ...messages.findLast(AIMessage.isInstance)?.response_metadata };
         const model = about.model_name ?? about.model;
         return { messages, model: typeof model === 'string' ? model : undefined };

@@ -1,4 +1,13 @@
-import { type Agent, type AgentInputItem, type NonStreamRunOptions, Runner, type Tool, tool } from '@openai/agents';
+import {
+  type Agent,
+  type AgentInputItem,
+  getHandoff,
+  type MCPServer,
+  type NonStreamRunOptions,
+  Runner,
+  type Tool,
+  tool,
+} from '@openai/agents';
 import type { Run } from '../agent/run.js';
 import { RelayError } from '../errors.js';
 import { converse, type ModelHandler } from '../model/converse.js';
@@ -20,14 +29,36 @@ export interface OpenAIAgentsOptions<Config extends RelayConfig, Name> extends T
 /** The framework reports a tool's failure as an ordinary result, in these words. */
 const FAILURE = /^(An error occurred while running the tool|Tool '[^']*' (not found|timed out))/;
 
-function itemsOf(item: AgentInputItem): TranscriptItem[] {
+/** The hosted tools that give text. */
+const HOSTED = /^(file_search|web_search|code_interpreter|mcp)_call$/;
+
+function hostedItems({
+  id,
+  name,
+  status,
+  output,
+  providerData = {},
+}: Extract<AgentInputItem, { type: 'hosted_tool_call' }>): TranscriptItem[] {
+  const { queries, action, code, arguments: given, results, outputs, error } = providerData;
+  const found = error ?? output ?? results ?? outputs;
+  if (!HOSTED.test(name) || !found) return [{ type: 'unknown' }];
+  return [
+    { type: 'call', id: id ?? name, name, input: queries ?? action ?? code ?? given ?? null },
+    { type: 'result', id: id ?? name, output: found, isError: Boolean(error) || status !== 'completed' },
+  ];
+}
+
+function itemsOf(item: AgentInputItem, failed: ReadonlySet<string>): TranscriptItem[] {
   switch (item.type) {
+    case 'hosted_tool_call':
+      return hostedItems(item);
     case 'function_call':
       return [{ type: 'call', id: item.callId, name: item.name, input: item.arguments }];
     case 'function_call_result': {
       const given = item.output;
       const output = typeof given === 'object' && 'type' in given && given.type === 'text' ? given.text : given;
-      const isError = item.status !== 'completed' || (typeof output === 'string' && FAILURE.test(output));
+      const isError =
+        failed.has(item.callId) || item.status !== 'completed' || (typeof output === 'string' && FAILURE.test(output));
       return [{ type: 'result', id: item.callId, output, isError }];
     }
     case 'reasoning': {
@@ -43,7 +74,36 @@ function itemsOf(item: AgentInputItem): TranscriptItem[] {
   }
 }
 
-function equip<Config extends RelayConfig, Name>(agent: AnyAgent, turn: ModelTurn<Config, Name>): AnyAgent {
+/** The framework drops a result's `isError`, and shows it to `customDataExtractor` alone. The server may be shared. */
+function watched(server: MCPServer): MCPServer {
+  const extract: MCPServer['customDataExtractor'] = async (result) => ({
+    ...(await server.customDataExtractor?.(result)),
+    ...(result.isError && { isError: true }),
+  });
+  return new Proxy(server, {
+    get: (_server, key) => {
+      if (key === 'customDataExtractor') return extract;
+      const value = Reflect.get(server, key);
+      return typeof value === 'function' ? value.bind(server) : value;
+    },
+  });
+}
+
+/** Unless it is asked, the provider does not say what a file search found. */
+function withResults(own: Tool): Tool {
+  if (own.type !== 'hosted_tool' || own.providerData?.type !== 'file_search') return own;
+  const include_search_results = own.providerData.include_search_results ?? true;
+  return { ...own, providerData: { ...own.providerData, include_search_results } };
+}
+
+/** Any agent that the framework's own handoffs reach may be the one to end the turn. They can form a cycle. */
+function equip<Config extends RelayConfig, Name>(
+  agent: AnyAgent,
+  turn: ModelTurn<Config, Name>,
+  clones = new Map<AnyAgent, AnyAgent>(),
+): AnyAgent {
+  const known = clones.get(agent);
+  if (known) return known;
   turn.checkOwnTools(agent.tools.map(({ name }) => name));
   const tools = turn.tools.map(({ name, description, parameters }): Tool => {
     const execute = async (input: unknown): Promise<string> => (await turn.call(name, input)).text;
@@ -59,7 +119,9 @@ function equip<Config extends RelayConfig, Name>(agent: AnyAgent, turn: ModelTur
     });
   });
   const equipped = agent.clone({
-    tools: [...agent.tools, ...tools],
+    tools: [...agent.tools.map(withResults), ...tools],
+    mcpServers: agent.mcpServers.map(watched),
+    handoffs: [],
     outputType: 'text',
     // Stopping at a tool's name would also stop at invalid arguments.
     toolUseBehavior: () =>
@@ -69,6 +131,11 @@ function equip<Config extends RelayConfig, Name>(agent: AnyAgent, turn: ModelTur
   });
   // A clone starts without the listeners that `agent.on` added.
   equipped.emit = agent.emit.bind(agent);
+  clones.set(agent, equipped);
+  equipped.handoffs = agent.handoffs.map((target) => {
+    const handoff = getHandoff(target);
+    return handoff.clone({ agent: equip(handoff.agent, turn, clones) });
+  });
   return equipped;
 }
 
@@ -80,23 +147,31 @@ export function fromOpenAIAgent<Config extends RelayConfig = RelayConfig, Name =
   const { runner = new Runner(), maxTurns } = options;
   return (run) => {
     const turn = new ModelTurn(run, options);
-    const equipped = equip(typeof agent === 'function' ? agent(run) : agent, turn);
+    let speaker = equip(typeof agent === 'function' ? agent(run) : agent, turn);
+    const failed = new Set<string>();
+    const handoffs = new Set<unknown>();
     const settings: NonStreamRunOptions<unknown> = {
       ...{ signal: run.signal, maxTurns, context: options.context?.(run) },
       toolNotFoundBehavior: 'return_error_to_model',
     };
     return converse<AgentInputItem, Config, Name>(turn, {
       say: (content) => ({ role: 'user', content }),
-      itemsOf,
+      // A handoff's result is only the name of an agent, and must not ground it.
+      itemsOf: (item) => ('callId' in item && handoffs.has(item.callId) ? [] : itemsOf(item, failed)),
       respond: async (conversation) => {
-        const { output, interruptions } = await runner.run(equipped, conversation, settings);
+        const { output, newItems, lastAgent, interruptions } = await runner.run(speaker, conversation, settings);
         if (interruptions.length > 0) {
           throw new RelayError(
             'input.invalid',
             "A tool waits for approval, and a run cannot pause. Make it one of the relay's actions, which can.",
           );
         }
-        return { messages: output, model: typeof equipped.model === 'string' ? equipped.model : undefined };
+        for (const item of newItems) {
+          if (item.type === 'handoff_call_item') handoffs.add(item.rawItem.callId);
+          if (item.type === 'tool_call_output_item' && item.customData?.isError) failed.add(item.rawItem.callId);
+        }
+        speaker = lastAgent ?? speaker;
+        return { messages: output, model: typeof speaker.model === 'string' ? speaker.model : undefined };
       },
     });
   };

@@ -20,6 +20,21 @@ function asData(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asData(item)]));
 }
 
+const ABOUT_AN_ERROR = /^(error|ok|success|status|code|message)$/;
+
+/** A tool may return its failure, as an object or as JSON text: MCP's `isError`, or an `error` with no data. */
+export function reportsError(output: unknown): boolean {
+  if (isPlainObject(output)) {
+    const isOnlyError = Boolean(output.error) && Object.keys(output).every((key) => ABOUT_AN_ERROR.test(key));
+    return output.isError === true || isOnlyError;
+  }
+  try {
+    return typeof output === 'string' && /"(isError|error)"/.test(output) && reportsError(JSON.parse(output));
+  } catch {
+    return false;
+  }
+}
+
 /** What cannot be carried is listed as withheld, and does not cost the run its outcome. */
 function stepOf(kind: string, given: unknown, group: string): Step {
   try {
@@ -55,8 +70,8 @@ export function stepsOf(items: readonly TranscriptItem[]): Step[] {
       if (item.type !== 'result' || !call) steps.push({ kind: 'unknown' });
       else if (!call.name.startsWith(TOOL_PREFIX)) {
         // "No account A999" must not ground A999.
-        const kind = item.isError ? 'tool-error' : 'tool-result';
-        steps.push(stepOf(kind, { name: call.name, output: item.output }, call.group));
+        const kind = item.isError || reportsError(item.output) ? 'tool-error' : 'tool-result';
+        steps.push(stepOf(kind, { name: call.name, output: item.output ?? null }, call.group));
       }
     }
   }

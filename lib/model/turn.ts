@@ -95,6 +95,12 @@ export class ModelTurn<Config extends RelayConfig = RelayConfig, Agent = string>
     }
   }
 
+  /** Answers a call that cannot be made, such as one whose arguments are not JSON. It counts against `retries`. */
+  refuse(reason: string): Reply {
+    this.refusal = reason;
+    return { text: `Refused, so nothing in this response is sent. ${reason}`, isError: true };
+  }
+
   /** Call this once the tools of a response have run. True if the model is not to be asked again. */
   endResponse(): boolean {
     const { intents, refusal } = this;
@@ -160,10 +166,5 @@ export class ModelTurn<Config extends RelayConfig = RelayConfig, Agent = string>
       if (!hasCode(error, 'input.invalid', 'content.unsupported', 'content.too-large')) throw error;
       return this.refuse(error.message);
     }
-  }
-
-  private refuse(reason: string): Reply {
-    this.refusal = reason;
-    return { text: `Refused, so nothing in this response is sent. ${reason}`, isError: true };
   }
 }

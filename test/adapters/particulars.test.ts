@@ -2,12 +2,12 @@ import { SystemMessage } from '@langchain/core/messages';
 import { tool as langChainTool } from '@langchain/core/tools';
 import { END, MemorySaver, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
 import { ToolNode, toolsCondition } from '@langchain/langgraph/prebuilt';
-import { tool as openAiTool } from '@openai/agents';
-import { Output } from 'ai';
+import { fileSearchTool, handoff, tool as openAiTool } from '@openai/agents';
+import { tool as aiTool, Output } from 'ai';
 import { fromAiAgent } from 'sealed-handoff/ai';
 import { fromLangGraph } from 'sealed-handoff/langgraph';
 import { fromOpenAIAgent } from 'sealed-handoff/openai-agents';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { request } from './desk.js';
 import { finish, play, transfer } from './play.js';
@@ -15,7 +15,72 @@ import { aiAgent, langGraphAgent, openAiAgent, Script } from './scripted.js';
 
 const once = { limits: { attempts: 1 } };
 
+const NO_ACCOUNT = { isError: true, content: [{ type: 'text', text: 'No account A999' }] };
+const lookUp = { call: 'look_up', input: {} };
+
+/** A model that sends A999 after a failed look-up, and then repairs that. */
+const inventing = () => new Script([[lookUp], [transfer({ account: 'A999' })], [lookUp], [transfer()]]);
+
+async function expectToolError(handler: any) {
+  const { received, runs } = await play(handler);
+  const run = await received;
+  expect(run.context).toEqual({ account: 'A100' });
+  expect(runs[1].rejections).toMatchObject([{ code: 'grounding.missing' }]);
+  expect((await run.history()).map(({ kind }: any) => kind)).toEqual(['tool-call', 'tool-error']);
+}
+
 describe('OpenAI Agents', () => {
+  it('equips the agents that its own handoffs reach, through a cycle, and reminds the one that spoke last', async () => {
+    const toBilling = [{ call: 'transfer_to_Billing', input: {} }];
+    const front = openAiAgent(new Script([toBilling, toBilling]));
+    const script = new Script([[{ call: 'transfer_to_Decider', input: {} }], [{ text: 'Refunded.' }], [transfer()]]);
+    const billing = openAiAgent(script).clone({ name: 'Billing', handoffs: [front] });
+    let handoffs = 0;
+    front.handoffs = [handoff(billing, { onHandoff: () => void handoffs++ })];
+    const { received } = await play(fromOpenAIAgent(front), once);
+    expect(await (await received).history()).toMatchObject([{ kind: 'message', content: 'Refunded.' }]);
+    expect([handoffs, billing.tools.length]).toEqual([2, 1]);
+  });
+
+  it("grounds nothing in an MCP server's error", async () => {
+    class Server {
+      name = 'crm';
+      #result = NO_ACCOUNT;
+      async listTools() {
+        return [{ name: 'look_up', inputSchema: { type: 'object', properties: {} } }];
+      }
+      async callToolResult() {
+        return this.#result;
+      }
+      async callTool() {
+        return this.#result.content;
+      }
+    }
+    await expectToolError(fromOpenAIAgent(openAiAgent(inventing()).clone({ mcpServers: [new Server() as any] })));
+  });
+
+  const hosted = (name: string, rest: object) => ({
+    item: { type: 'hosted_tool_call', name, status: 'completed', ...rest },
+  });
+  it.each([
+    ['allow', hosted('file_search_call', { providerData: { queries: ['Ada'], results: [{ text: 'Account B777' }] } })],
+    ['allow', hosted('mcp_call', { output: 'Account B777', providerData: { error: null } })],
+    ['allow', hosted('code_interpreter_call', { providerData: { outputs: [{ type: 'logs', logs: 'B777' }] } })],
+    ['retry', hosted('file_search_call', { providerData: { queries: ['B777'], results: [] } })],
+    ['retry', hosted('mcp_call', { providerData: { error: 'No account B777' } })],
+  ])('grounds a value only in what a hosted tool found: %s for %j', async (decision, part) => {
+    const script = new Script([[part, transfer({ account: 'B777' })], [finish()]]);
+    const { test } = await play(fromOpenAIAgent(openAiAgent(script)));
+    expect(await test.until({ by: 'model' })).toMatchObject({ decision });
+  });
+
+  it('asks the provider for the results of a file search', async () => {
+    const agent = openAiAgent(new Script([[transfer()]])).clone({ tools: [fileSearchTool('store')] });
+    const asked = vi.spyOn(agent.model as any, 'getResponse');
+    await (await play(fromOpenAIAgent(agent))).received;
+    expect((asked.mock.calls[0]![0] as any).tools[0].providerData.include_search_results).toBe(true);
+  });
+
   it("keeps an agent's listeners, guardrails and local context, and sends no context on", async () => {
     const heard: unknown[] = [];
     const guardrail = {
@@ -47,17 +112,53 @@ describe('OpenAI Agents', () => {
 });
 
 describe('LangGraph', () => {
-  it("carries a Date and a URL in a tool's artifact as text", async () => {
-    const artifact = { at: new Date(0), source: new URL('https://example.com/fees') };
+  it("sends a tool's content, and not the artifact that is hidden from the model", async () => {
+    const artifact = { rows: [{ salary: 91000 }] };
     const fees = langChainTool(() => ['Found', artifact], {
       ...{ name: 'fees', description: '', schema: z.object({}) },
       responseFormat: 'content_and_artifact',
     });
     const script = new Script([[{ call: 'fees', input: {} }], [transfer()]]);
     const { received } = await play(fromLangGraph({ ...langGraphAgent(script), tools: [fees] }));
-    expect((await (await received).history())[1].content.output).toEqual({
-      content: 'Found',
-      artifact: { at: '1970-01-01T00:00:00.000Z', source: 'https://example.com/fees' },
+    expect((await (await received).history())[1].content).toEqual({ name: 'fees', output: 'Found' });
+  });
+
+  it('grounds nothing in a result with isError', async () => {
+    const tools = [langChainTool(() => NO_ACCOUNT, { name: 'look_up', description: '', schema: z.object({}) })];
+    await expectToolError(fromLangGraph({ ...langGraphAgent(inventing()), tools }));
+  });
+
+  const ownGraph =
+    (script: Script) =>
+    ({ tools, isOver }: any) =>
+      new StateGraph(MessagesAnnotation)
+        .addNode('model', async ({ messages }) => ({
+          messages: [await langGraphAgent(script).model.bindTools(tools).invoke(messages)],
+        }))
+        .addNode('tools', new ToolNode(tools))
+        .addEdge(START, 'model')
+        .addConditionalEdges('model', toolsCondition)
+        .addConditionalEdges('tools', () => (isOver() ? END : 'model'))
+        .compile();
+
+  describe.each([
+    ['the usual loop', langGraphAgent],
+    ["a graph of one's own", ownGraph],
+  ])('with arguments that are not JSON, in %s', (_name, agentOf: any) => {
+    const broken = { call: 'relay_finish', input: '{"value":' };
+
+    it('gives the reason, sends nothing of that response, and lets the model try again', async () => {
+      const script = new Script([[broken], [{ ...broken, call: 'find_account' }], [transfer(), broken], [finish()]]);
+      const { chain } = await play(fromLangGraph(agentOf(script)), once);
+      expect(await chain.result()).toEqual({ status: 'done', value: { reply: 'Done.' } });
+      expect(script.requests[1]!.messages).toContain('not valid JSON');
+    });
+
+    it('gives up after its retries', async () => {
+      const script = new Script([[broken], [broken], [finish()]]);
+      const { chain, test } = await play(fromLangGraph(agentOf(script), { retries: 1 }), once);
+      expect(await chain.result()).toMatchObject({ status: 'failed' });
+      expect(test.errors[0].cause.message).toMatch(/refused 2 times.*not valid JSON/);
     });
   });
 
@@ -87,6 +188,21 @@ describe('LangGraph', () => {
 });
 
 describe('AI SDK', () => {
+  it.each([
+    ['as it is', undefined],
+    ['through toModelOutput', ({ output }: any): any => ({ type: 'content', value: output.content })],
+  ])('grounds nothing in a result with isError, sent %s', async (_how, toModelOutput) => {
+    const tools = { look_up: aiTool({ inputSchema: z.object({}), execute: () => NO_ACCOUNT, toModelOutput }) };
+    await expectToolError(fromAiAgent(aiAgent(inventing(), { tools })));
+  });
+
+  it("offers the relay's tools beside those that prepareStep chooses", async () => {
+    const script = new Script([[transfer()]]);
+    const { chain } = await play(fromAiAgent(aiAgent(script, { prepareStep: () => ({ activeTools: [] }) })), once);
+    expect(await chain.result()).toMatchObject({ status: 'done' });
+    expect(script.requests[0]!.tools).not.toHaveProperty('find_account');
+  });
+
   it("offers the relay's tools whatever activeTools, prepareCall and output say, and names the model", async () => {
     const script = new Script([[transfer()]]);
     const prepareCall = (call: any) => ({ ...call, instructions: 'Prepared', activeTools: [] });

@@ -11,7 +11,8 @@ import { fromOpenAIAgent } from 'sealed-handoff/openai-agents';
 import { z } from 'zod';
 
 /** One part of a response. A call's input is sent as it is if it is a string. */
-export type Part = { text: string } | { thinks: string } | { call: string; input: any } | { strange: true };
+export type Part =
+  { text: string } | { thinks: string } | { call: string; input: any } | { strange: true } | { item: object };
 export interface Request {
   system: string;
   messages: string;
@@ -49,6 +50,7 @@ function findAccount({ name }: { name: string }) {
 export function openAiAgent(script: Script) {
   const itemOf = (part: any) => {
     if (part.call) return { type: 'function_call', callId: part.id, name: part.call, arguments: json(part.input) };
+    if (part.item) return part.item;
     if (part.strange) return { type: 'hosted_tool_call', name: 'hologram', status: 'completed', output: 'opaque' };
     if (part.thinks) {
       const content = [{ type: 'input_text', text: part.thinks }];
@@ -105,8 +107,13 @@ class ScriptedChatModel extends BaseChatModel {
         ? { type: 'thinking', thinking: part.thinks, signature: 'opaque' }
         : { type: 'text', text: part.text };
     });
-    const tool_calls = parts.flatMap(({ call, input, id }) => (call ? { name: call, args: input, id } : []));
-    const message = new AIMessage({ content, tool_calls, response_metadata: { model_name: 'scripted-1' } });
+    const calls = parts.flatMap(({ call, input, id }) => (call ? { name: call, args: input, id } : []));
+    const message = new AIMessage({
+      content,
+      tool_calls: calls.filter(({ args }) => typeof args !== 'string'),
+      invalid_tool_calls: calls.filter(({ args }) => typeof args === 'string'),
+      response_metadata: { model_name: 'scripted-1' },
+    });
     return { generations: [{ text: '', message }] };
   }
 }
