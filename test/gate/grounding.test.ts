@@ -28,8 +28,8 @@ it.each([
   [{ file: Buffer.of(1, 2) }, [Uint8Array.of(1, 2)]],
   [{ cents: 3500 }, '01/02 OVERDRAFT FEE -$35.00'],
   [{ amount: 35 }, { amount: -35 }],
-  [{ cents: 3500 }, { amount: 35, currency: 'USD' }],
-  [{ cents: 3500 }, '{"currencyCode":"USD","rows":[{"fee":"-35"}]}'],
+  [{ cents: 3500 }, { dollars: 35 }],
+  [{ cents: 3500 }, '{"currencyCode":"USD","rows":[{"fee":"-35.00"}]}'],
   [{ cents: 3500 }, { amount: 3500, currency: 'usd' }],
   [{ amount: 3500 }, { cents: 3500 }],
   [{ amount: 49.99 }, '49,99 €'],
@@ -93,7 +93,7 @@ it.each([
   ['amount', '1.200 €', [1200, 1.2, 1, 200]],
   ['amount', '1 234,56 €', [1234.56, 234.56, 1, 56]],
   ['amount', '$.50', [0.5, 50]],
-  ['cents', { amount: 35, currency: 'USD' }, [3500, 35]],
+  ['cents', { amount: 3500, currency: 'USD' }, [3500, 350000, 35]],
   ['cents', { amount: 3500, currency: 'usd' }, [3500, 350000, 35]],
 ])('reads one %s in %j', (key, source, amounts) => {
   expect(amounts.filter((amount) => Array.isArray(check({ [key]: amount }, source)))).toEqual([amounts[0]]);

@@ -7,17 +7,10 @@ export interface Leaf {
   text: string;
   key: string | undefined;
   isNumber?: boolean;
-  /** The value that it is part of names a currency. */
-  hasCurrency?: boolean;
 }
 
 const UNIT_KEY = /dollars|euros|(?:usd|eur|gbp)$/i;
 const AMOUNT_KEY = /(?:amount|price|total|fee|balance|cost|charge|refund|value)s?$/i;
-
-/** Only in capitals: a lower-case code is the habit of payment APIs that count in cents. */
-export function namesCurrency({ text, key = '' }: Leaf): boolean {
-  return /currency(?:_?code)?$/i.test(key) && /^[A-Z]{3}$/.test(text);
-}
 
 const signOf = (text: string, token: Token): string => (isNegative(text, token) && token.text !== '0' ? '-' : '');
 
@@ -41,14 +34,15 @@ export function mayOffer(sought: Iterable<string>): (token: Token) => boolean {
   return ({ text }) => digits.has(text) || digits.has(centsAsMoney(text) ?? text);
 }
 
-export function offeredAs({ text, key = '', isNumber, hasCurrency }: Leaf, token: Token): string[] {
+export function offeredAs({ text, key = '', isNumber }: Leaf, token: Token): string[] {
   const { start, end } = token;
   const sign = signOf(text, token);
   const isAlone = text.length <= end - start + 1 && !/\p{Sc}/u.test(text);
   const isAmount = isAlone && AMOUNT_KEY.test(key);
   const isCents = (isAlone && saysCents(key)) || /^ ?cents\b/.test(text.slice(end, end + 7));
   const hasDecimals = (end - start > 3 && text[end - 3] === ',') || (isNumber && /\.\d$/.test(text));
-  const isInUnits = isMoney(text, token) || hasDecimals || UNIT_KEY.test(key) || (isAmount && hasCurrency);
+  // A bare `amount: 3500` is cents in some APIs, and taking it for units would ground a hundred times as much.
+  const isInUnits = isMoney(text, token) || hasDecimals || UNIT_KEY.test(key);
   // On a statement the minus says which way the money went, and a fee of -$35 is a fee of $35.
   const signs = sign && (isCents || isInUnits || isAmount) ? [sign, ''] : [sign];
   return signs.flatMap((each) =>

@@ -4,7 +4,7 @@ import { Phrases, START } from '../../disclosure/text/phrases.js';
 import type { Denial } from '../../policy/denial.js';
 import { sha256 } from '../../wire/digest.js';
 import { asBytes, formatPath, isBytes, isPlainObject, own, type Path } from '../../wire/value.js';
-import { type Leaf, mayOffer, namesCurrency, offeredAs, soughtAs } from './amounts.js';
+import { type Leaf, mayOffer, offeredAs, soughtAs } from './amounts.js';
 import { wordsOf } from './words.js';
 
 export interface Subject {
@@ -79,7 +79,6 @@ function leavesOf(value: unknown): Leaf[] {
   const add = (leaf: unknown, key?: string): number =>
     leaves.push({ text: textOf(leaf), key, isNumber: typeof leaf === 'number' });
   eachLeaf(value, undefined, { leaf: add, key: (key) => add(key) });
-  if (leaves.some(namesCurrency)) for (const leaf of leaves) leaf.hasCurrency = true;
   return leaves;
 }
 
