@@ -11,29 +11,35 @@ const COMMON: ReadonlySet<string> = new Set(
   eligible ineligible required optional available unavailable applicable missing found paid unpaid review reviewed hold
   public private internal external personal business customer client user admin agent assistant system manager staff
   account order payment credit debit refund request response result message text note notes data value type status
+  fee fees charge transfer deposit withdrawal purchase interest balance invoice
   tool function call output input test email phone online first second third last next previous current today
   red amber yellow green blue bronze silver gold platinum premium free usd eur gbp`.split(/\s+/),
 );
 
 const isNumeral = (word: string): boolean => /^[\d.]+$/.test(word);
 
-/** Counts, shares and round hundreds are everywhere. */
-export function isDistinctiveNumber(number: string): boolean {
-  return number.replace('.', '').length >= 3 && !/^\d00$/.test(number);
+export const isCommonWord = (word: string): boolean => COMMON.has(word);
+
+export const isYear = (number: string): boolean => /^(?:19|20)\d\d$/.test(number);
+
+/** Counts, shares and round hundreds are everywhere. So are years and three digits, unless they are known to be sensitive. */
+export function isDistinctiveNumber(number: string, isSensitive: boolean): boolean {
+  const digits = number.replace('.', '').length;
+  return isSensitive ? digits >= 3 && !/^\d00$/.test(number) : digits >= 4 && !isYear(number);
 }
 
 /**
- * Whether a text that repeats these words, in lower case, gives the value away. A labelled value is known to be
- * sensitive, so one uncommon word is enough; an undeclared one must look like an id or be a phrase.
+ * Whether a text that repeats these words, in lower case, gives the value away. If it is known to be sensitive,
+ * one uncommon word is enough; any other must look like an id or be a phrase.
  */
-export function isDistinctive(words: readonly string[], written: string, isLabelled: boolean): boolean {
-  if (words.every((word) => COMMON.has(word))) return false;
+export function isDistinctive(words: readonly string[], written: string, isSensitive: boolean): boolean {
+  if (words.every(isCommonWord)) return false;
   const [first = ''] = words;
   if (words.length > 1) {
     const letters = words.slice(0, 8).join('');
     return letters.length >= (words.every(isNumeral) || /^[a-z]+$/.test(letters) ? 4 : 2);
   }
-  if (isLabelled || /\d/.test(first)) return first.length >= 3;
+  if (isSensitive || /\d/.test(first)) return first.length >= 3;
   return first.length >= 12 || (first.length >= 6 && /.\p{Lu}/u.test(written));
 }
 

@@ -1,8 +1,9 @@
 import type { Withheld } from '../wire/envelope.js';
 import type { Path } from '../wire/value.js';
-import { isDistinctive, isDistinctiveNumber, isFieldName } from './distinctive.js';
+import { isDistinctive, isDistinctiveNumber, isFieldName, isYear } from './distinctive.js';
 import { ECHO, MASK } from './markers.js';
-import { rewrite } from './prohibited/rewrite.js';
+import { type Keeps, rewrite } from './prohibited/rewrite.js';
+import { Codes, isInsideUuidOrDate, partsOf } from './text/codes.js';
 import { eachLeaf } from './text/leaves.js';
 import { Phrases, START } from './text/phrases.js';
 import { centsAsMoney, eachToken, isMoney, saysCents, type Token } from './text/tokens.js';
@@ -11,24 +12,32 @@ import { centsAsMoney, eachToken, isMoney, saysCents, type Token } from './text/
 export interface Secret {
   text: string;
   key: string | undefined;
-  isLabelled: boolean;
+  /** Labelled or prohibited, where an undeclared value is only surplus. */
+  isSensitive: boolean;
+  /** An id or an amount within a sensitive sentence. It may well be public by itself. */
+  isPart?: boolean;
 }
 
 const SHORT_TEXT = 256;
 
-export function secretsIn(value: unknown, key: string | undefined, isLabelled: boolean): Secret[] {
+export function secretsIn(value: unknown, key: string | undefined, isSensitive: boolean): Secret[] {
   const secrets: Secret[] = [];
   eachLeaf(value, key, {
     leaf(leaf, holder): void {
-      if (leaf !== MASK && (typeof leaf === 'string' || typeof leaf === 'number'))
-        secrets.push({ text: `${leaf}`, key: holder, isLabelled });
+      if (leaf === MASK || (typeof leaf !== 'string' && typeof leaf !== 'number')) return;
+      secrets.push({ text: `${leaf}`, key: holder, isSensitive });
+      if (isSensitive && typeof leaf === 'string')
+        for (const text of partsOf(leaf)) secrets.push({ text, key: undefined, isSensitive, isPart: true });
     },
     key(text): void {
-      if (!isFieldName(text) && (isLabelled || /[\d@]/.test(text))) secrets.push({ text, key: undefined, isLabelled });
+      if (!isFieldName(text) && (isSensitive || /[\d@]/.test(text)))
+        secrets.push({ text, key: undefined, isSensitive });
     },
   });
   return secrets;
 }
+
+const isCertain = ({ isSensitive, isPart }: Secret): boolean => isSensitive && !isPart;
 
 /** Case and punctuation do not hide an echo. `number` is set if the text is one number and nothing else. */
 function read(text: string): { words: string[]; number?: Token } {
@@ -59,24 +68,29 @@ function isPartOfId(text: string, { start, end }: Token): boolean {
 
 /** Redacts the repetitions of withheld values. */
 export class Echoes {
-  /** Whether each is labelled. */
+  /** Whether each counts within an id too. */
   private readonly numbers = new Map<string, boolean>();
   /** Too common to redact, except where they are written as money. */
   private readonly amounts = new Set<string>();
   private readonly wordLists: string[][] = [];
   /** Longest first. Reading a long value can wait for a text that is long enough to repeat it. */
   private readonly unread: Secret[] = [];
+  private readonly codes = new Codes();
   private phrases?: Phrases;
+  private narrowed?: Echoes;
 
-  /** An undeclared value that is also in `passing` is no secret. */
-  constructor(secrets: readonly Secret[], passing?: unknown) {
+  /** An undeclared value, or a part of a sentence, that is also in `passing` is no secret. */
+  constructor(
+    private readonly secrets: readonly Secret[],
+    private readonly passing?: unknown,
+  ) {
     let spared: Set<string> | undefined;
     const isSpared = (secret: Secret): boolean => {
       spared ??= new Set(secretsIn(passing, undefined, false).flatMap(spellings));
       return spellings(secret).some((spelling) => spared?.has(spelling));
     };
     for (const secret of secrets) {
-      if (!secret.isLabelled && isSpared(secret)) continue;
+      if (!isCertain(secret) && isSpared(secret)) continue;
       if (secret.text.length > SHORT_TEXT) this.unread.push(secret);
       else this.add(secret);
     }
@@ -87,30 +101,50 @@ export class Echoes {
     return this.numbers.size + this.amounts.size + this.wordLists.length + this.unread.length === 0;
   }
 
-  /** A text for which `isExempt` holds is left as it is. */
-  redact<T>(value: T, path: Path, isExempt?: (text: string) => boolean): { value: T; withheld: Withheld[] } {
-    if (this.isEmpty) return { value, withheld: [] };
-    return rewrite(value, path, (text, key) => {
-      const spans = isExempt?.(text) ? [] : this.find(text, key);
-      if (spans.length === 0) return undefined;
-      const kept = spans.map(([start], index) => text.slice(spans[index - 1]?.[1] ?? 0, start));
-      return { text: [...kept, text.slice(spans.at(-1)?.[1])].join(ECHO), reasons: ['echo'] };
-    });
+  /** Without the undeclared values, which are no reason to damage a declared field or a constraint. */
+  get sensitive(): Echoes {
+    if (!this.narrowed) {
+      const secrets = this.secrets.filter(({ isSensitive }) => isSensitive);
+      this.narrowed = secrets.length === this.secrets.length ? this : new Echoes(secrets, this.passing);
+    }
+    return this.narrowed;
   }
 
-  private add({ text, key, isLabelled }: Secret): void {
+  redact<T>(value: T, path: Path, keeps?: Keeps): { value: T; withheld: Withheld[] } {
+    if (this.isEmpty) return { value, withheld: [] };
+    return rewrite(
+      value,
+      path,
+      (text, key) => {
+        const spans = this.find(text, key);
+        if (spans.length === 0) return undefined;
+        const kept = spans.map(([start], index) => text.slice(spans[index - 1]?.[1] ?? 0, start));
+        return { text: [...kept, text.slice(spans.at(-1)?.[1])].join(ECHO), reasons: ['echo'] };
+      },
+      keeps,
+    );
+  }
+
+  private add(secret: Secret): void {
+    const { text } = secret;
     const { words, number } = read(text);
-    if (number) this.addNumber(number, text, key, isLabelled);
-    else if (isDistinctive(words, text, isLabelled)) {
+    if (number) this.addNumber(number, secret);
+    else if (isDistinctive(words, text, secret.isSensitive)) {
       this.wordLists.push(words);
       this.phrases = undefined;
-    }
+    } else return;
+    this.codes.add(text);
   }
 
-  private addNumber(number: Token, text: string, key: string | undefined, isLabelled: boolean): void {
-    if (isDistinctiveNumber(number.text))
-      this.numbers.set(number.text, isLabelled || this.numbers.get(number.text) === true);
-    const amount = saysCents(key) ? centsAsMoney(number.text) : (isLabelled || isMoney(text, number)) && number.text;
+  private addNumber(number: Token, secret: Secret): void {
+    const { text, key } = secret;
+    if (isDistinctiveNumber(number.text, isCertain(secret))) {
+      const countsInIds = isCertain(secret) && !isYear(number.text);
+      this.numbers.set(number.text, countsInIds || this.numbers.get(number.text) === true);
+    }
+    const amount = saysCents(key)
+      ? centsAsMoney(number.text)
+      : (isCertain(secret) || isMoney(text, number)) && number.text;
     if (amount && amount !== '0') this.amounts.add(amount);
   }
 
@@ -124,8 +158,8 @@ export class Echoes {
   }
 
   private isSecretNumber(text: string, key: string | undefined, token: Token): boolean {
-    const isLabelled = this.numbers.get(token.text);
-    if (isLabelled !== undefined) return isLabelled || !isPartOfId(text, token);
+    const countsInIds = this.numbers.get(token.text);
+    if (countsInIds !== undefined) return countsInIds || !isPartOfId(text, token);
     if (saysCents(key) && this.amounts.has(centsAsMoney(token.text) ?? '')) return true;
     return this.amounts.has(token.text) && isMoney(text, token);
   }
@@ -135,6 +169,7 @@ export class Echoes {
     const phrases = this.phrasesFor(text);
     const spans: [number, number][] = [];
     const starts: number[] = [];
+    const codeStart = this.codes.searchIn(text);
     let state = START;
     eachToken(text, (token) => {
       if (token.kind === 'mark') return;
@@ -143,8 +178,8 @@ export class Echoes {
       starts.push(token.start);
       const words =
         phrases.longestAt(state) || (token.kind === 'number' && this.isSecretNumber(text, key, token) ? 1 : 0);
-      if (words === 0) return;
-      let start = starts.at(-words) as number;
+      let start = Math.min(words === 0 ? token.end : (starts.at(-words) as number), codeStart(token) ?? token.end);
+      if (start === token.end || isInsideUuidOrDate(text, start, token.end)) return;
       while ((spans.at(-1)?.[1] ?? -1) > start) start = Math.min(start, spans.pop()?.[0] ?? start);
       spans.push([start, token.end]);
     });

@@ -1,15 +1,16 @@
 import type { Denial } from '../policy/denial.js';
 import type { Contract, ProhibitedPolicy } from '../policy/policy.js';
 import type { Withheld } from '../wire/envelope.js';
-import { formatPath, isPlainObject } from '../wire/value.js';
+import { formatPath } from '../wire/value.js';
 import { invalid } from './contract/check.js';
-import { namesIn } from './contract/inspect.js';
+import { isChoiceAt, namesIn } from './contract/inspect.js';
 import { project, type Removal, type Treatment } from './contract/project.js';
 import { shapeOf } from './contract/shape.js';
 import { Validation } from './contract/validate.js';
 import { isFieldName } from './distinctive.js';
 import { Echoes, type Secret, secretsIn } from './echo.js';
 import { scrub } from './prohibited/index.js';
+import type { Keeps } from './prohibited/rewrite.js';
 import { Listing, labelReason, redactedPaths, undeclaredPath } from './withheld.js';
 
 /** How a context or a declared result is filtered for one recipient. */
@@ -69,18 +70,13 @@ export function secretsOf(
     if (clean === value) return { all: raw, lost: [] };
     const scrubbed = secretsIn(clean, key, labels.length > 0);
     const survivors = new Set(scrubbed.map(({ text }) => text));
-    return { all: [...raw, ...scrubbed], lost: raw.filter(({ text }) => !survivors.has(text)) };
+    const lost = raw.filter(({ text }) => !survivors.has(text)).map((secret) => ({ ...secret, isSensitive: true }));
+    return { all: [...raw, ...scrubbed, ...lost], lost };
   });
   return { all: found.flatMap(({ all }) => all), prohibited: found.flatMap(({ lost }) => lost) };
 }
 
-function collectNumbers(value: unknown, numbers: Set<string>): void {
-  if (typeof value === 'number') numbers.add(String(value));
-  else if (Array.isArray(value) || isPlainObject(value))
-    for (const part of Object.values(value)) collectNumbers(part, numbers);
-}
-
-/** Redacts echoes in the strings of declared fields. Their names and their numbers stay. */
+/** Redacts sensitive echoes in the strings of declared fields. Their names, numbers and `enum` choices stay. */
 export function redactFields(
   terms: Pick<FieldTerms, 'root' | 'contract'>,
   value: unknown,
@@ -88,10 +84,12 @@ export function redactFields(
   listing: Listing,
 ): unknown {
   if (echoes.isEmpty) return value;
-  const names = namesIn(terms.contract);
-  const numbers = new Set<string>();
-  collectNumbers(value, numbers);
-  return listing.take(echoes.redact(value, [terms.root], (text) => names.has(text) || numbers.has(text)));
+  const { root, contract } = terms;
+  const keeps: Keeps = {
+    key: (name) => namesIn(contract).has(name),
+    leaf: (leaf, path) => typeof leaf === 'number' || isChoiceAt(contract, path.slice(1), leaf),
+  };
+  return listing.take(echoes.sensitive.redact(value, [root], keeps));
 }
 
 /** What the recipient gets of a selection, and the echoes to redact in whatever travels with it. */

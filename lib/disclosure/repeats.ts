@@ -43,7 +43,7 @@ export function secretsAt(listed: readonly Withheld[], steps: readonly Step[]): 
   const secrets: Secret[] = [];
   if (spans.size === 0) return secrets;
   eachText(steps, (text, key, nth) => {
-    for (const span of spans.get(nth) ?? []) secrets.push({ text: text.slice(...span), key, isLabelled: true });
+    for (const span of spans.get(nth) ?? []) secrets.push({ text: text.slice(...span), key, isSensitive: true });
   });
   return secrets;
 }

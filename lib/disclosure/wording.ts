@@ -22,6 +22,7 @@ export function filterWording(
 ): Wording {
   const scrubbed = <T>(value: T, path: Path): T => listing.take(scrub(value, path, prohibited));
   const filtered = <T>(value: T, path: Path): T => listing.take(echoes.redact(scrubbed(value, path), path));
+  const binding = <T>(value: T, path: Path): T => listing.take(echoes.sensitive.redact(scrubbed(value, path), path));
 
   function filterConstraint(constraint: ConstraintInput, index: number): ConstraintInput {
     const path = ['constraints', index];
@@ -31,8 +32,8 @@ export function filterWording(
     const { id, text, rule, action, forbid } = constraint;
     const edited = {
       ...constraint,
-      id: word(id, filtered),
-      text: filtered(text, [...path, 'text']).slice(0, LONGEST_TEXT),
+      id: word(id, binding),
+      text: binding(text, [...path, 'text']).slice(0, LONGEST_TEXT),
       // The gate enforces a rule, so an echo in it must stay.
       ...(rule !== undefined && { rule: scrubbed(rule, [...path, 'rule']).slice(0, LONGEST_RULE) }),
       ...(action !== undefined && { action: word(action) }),

@@ -1,4 +1,7 @@
+import { perObject } from '../disclosure/contract/shape.js';
+import { isCommonWord } from '../disclosure/distinctive.js';
 import { scrub } from '../disclosure/prohibited/index.js';
+import { eachLeaf } from '../disclosure/text/leaves.js';
 import type { Policy } from '../policy/policy.js';
 import type { Delivery } from '../wire/delivery.js';
 
@@ -6,20 +9,75 @@ import type { Delivery } from '../wire/delivery.js';
 // constraint's id and its model's name. A model likes to build such words from the case at hand.
 
 /** Whom and what a run works on. */
-export type Concerns = Pick<Delivery, 'principal' | 'caseId' | 'targets'>;
+export interface Concerns extends Pick<Delivery, 'principal' | 'caseId' | 'targets'> {
+  /** The facts and the contexts that it holds. */
+  content?: readonly unknown[];
+}
 
 const SHORTEST_IDENTIFIER = 3;
+const LONGEST_VALUE = 80;
+/** Such as `4000` or `2500`: a limit that someone chose, which identifies nobody. */
+const ROUND_NUMBER = /^[1-9]\d?0{2,4}$/;
+/** Such as `insufficient_funds`: a program's own vocabulary, which codes are meant to repeat. */
+const VOCABULARY = /^(?:[a-z_.-]+|[A-Z_.-]+|[a-z]+(?:[A-Z][a-z]+)+)$/;
+const PROPER_NAME = /^\p{Lu}[\p{L}'’.-]*(?:,? (?:\p{Ll}{1,3} ){0,2}\p{Lu}[\p{L}'’.-]*){0,4}$/u;
+const PERSONAL_KEY =
+  /(?:^|first|last|full|sur|given|family|middle|nick|user|customer|patient)[_-]?name$|customer$|patient$|user$|city$/i;
 
-const spelled = (text: string): string => `-${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join('-')}-`;
+/** Case, accents and punctuation hide nothing. */
+function wordsIn(text: string): string[] {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '');
+  return (plain.match(/\p{Lu}?\p{Ll}+|\p{L}+|\p{N}+/gu) ?? []).map((word) => word.toLowerCase());
+}
 
-/** Whether a word holds prohibited data, or names the principal, the case or a target. */
-export function holdsData(policy: Policy, word: string, { principal = '', caseId = '', targets }: Concerns): boolean {
-  const said = spelled(word);
-  const isNamed = (id: string): boolean => id.length >= SHORTEST_IDENTIFIER && said.includes(spelled(id));
+/** Every run of neighbouring words, joined. */
+function phrasesIn(text: string): Set<string> {
+  const phrases = new Set<string>();
+  let endingHere: string[] = [];
+  for (const word of wordsIn(text)) {
+    endingHere = [...endingHere, ''].map((phrase) => phrase + word);
+    for (const phrase of endingHere) phrases.add(phrase);
+  }
+  return phrases;
+}
+
+/** A value as a whole, and each word of a name. */
+function tellingSpellings(value: string, key = ''): string[] {
+  const isPersonal = PERSONAL_KEY.test(key);
+  if (!isPersonal && (VOCABULARY.test(value) || ROUND_NUMBER.test(value) || /^[\d.-]{1,3}$/.test(value))) return [];
+  const words = wordsIn(value);
+  const uncommon = words.filter((word) => !isCommonWord(word));
+  if (uncommon.length === 0) return [];
+  const names = isPersonal || PROPER_NAME.test(value) ? uncommon : [];
+  return [words.join(''), ...names].filter(({ length }) => length >= SHORTEST_IDENTIFIER);
+}
+
+const spellingsIn = perObject((content: readonly unknown[]) => {
+  const spellings = new Set<string>();
+  eachLeaf(content, undefined, {
+    leaf(leaf, key): void {
+      if (typeof leaf !== 'number' && (typeof leaf !== 'string' || leaf.length > LONGEST_VALUE)) return;
+      for (const spelling of tellingSpellings(String(leaf), key)) spellings.add(spelling);
+    },
+  });
+  return spellings;
+});
+
+/** Whether a word holds prohibited data, names the principal, the case or a target, or repeats a distinctive value. */
+export function holdsData(policy: Policy, word: string, concerns: Concerns): boolean {
+  const { principal = '', caseId = '', targets, content = [] } = concerns;
+  const said = phrasesIn(word);
+  const isNamed = (id: string): boolean => id.length >= SHORTEST_IDENTIFIER && said.has(wordsIn(id).join(''));
   return (
     [principal, caseId, ...(targets === 'any' ? [] : targets)].some(isNamed) ||
+    [...said].some((phrase) => spellingsIn(content).has(phrase)) ||
     scrub(word, [], policy.prohibited).value !== word
   );
+}
+
+/** Whether the evidence may call a constraint by its id. Four digits may be anyone's, unless they are a round number. */
+export function isPublicId(policy: Policy, id: string, concerns: Concerns): boolean {
+  return (id.match(/\d{4,}/g) ?? []).every((digits) => ROUND_NUMBER.test(digits)) && !holdsData(policy, id, concerns);
 }
 
 /** A code that holds data gives way to a general one, and reaches the caller in the message. */

@@ -1,8 +1,8 @@
 import { scrub } from '../disclosure/prohibited/index.js';
-import { isUnder } from '../disclosure/withheld.js';
+import { isUnder, publicWithheld } from '../disclosure/withheld.js';
 import { type Policy, routeOf } from '../policy/policy.js';
 import type { AuthoredStep, Constraint, Delivery } from '../wire/delivery.js';
-import type { EnvelopeOf, Step, Withheld } from '../wire/envelope.js';
+import { callsOf, type EnvelopeOf, type Step, type Withheld } from '../wire/envelope.js';
 import type { Turn } from '../wire/state.js';
 import { own } from '../wire/value.js';
 import { withPolicyConstraints } from './checks/constraints.js';
@@ -15,7 +15,7 @@ export interface Sender extends Concerns, Pick<Delivery, 'agent' | 'run' | 'path
   constraints: Constraint[];
   /** Its own steps, from before it delegated too. */
   steps: AuthoredStep[];
-  /** What was removed from the facts. */
+  /** What was removed from the facts, and from the history that it passes on. */
   withheld: Withheld[];
 }
 
@@ -24,9 +24,19 @@ export function authoredBy({ agent, id }: Turn, steps: readonly Step[] = []): Au
 }
 
 export function concernsOf({ parent, envelope }: Submission): Concerns {
-  const { principal, caseId } = parent ?? (envelope as EnvelopeOf<'start'>).request;
+  const { principal, caseId, facts } = parent ?? (envelope as EnvelopeOf<'start'>).request;
   const { targets = [] } = parent ?? (envelope as EnvelopeOf<'start'>).call;
-  return { principal, caseId, targets };
+  const passed = callsOf(envelope).map((call) => ('to' in call ? call.context : call.params));
+  return { principal, caseId, targets, content: [facts, parent?.context, ...passed] };
+}
+
+/** Without indexes and keys: the steps are renumbered at each hop, and the next recipient may not get them all. */
+function removedFromHistory(policy: Policy, { turn, envelope }: Submission, parent: Delivery): Withheld[] {
+  const isPassed = callsOf(envelope).some(
+    (call) => 'to' in call && routeOf(policy, turn.agent, call.to)?.history !== 'none',
+  );
+  const removed = isPassed ? parent.withheld.filter((entry) => isUnder('history', entry)) : [];
+  return publicWithheld(undefined, removed);
 }
 
 function starter(policy: Policy, submission: Submission): Sender {
@@ -69,6 +79,9 @@ export function senderOf(policy: Policy, submission: Submission): Sender {
       own(policy.agents, agent)?.constraints ?? [],
     ),
     steps: [...parent.steps, ...authoredBy(turn, envelope.history)],
-    withheld: parent.withheld.filter((entry) => isUnder('facts', entry)),
+    withheld: [
+      ...removedFromHistory(policy, submission, parent),
+      ...parent.withheld.filter((entry) => isUnder('facts', entry)),
+    ],
   };
 }

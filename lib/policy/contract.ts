@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../errors.js';
 import { isPlainObject, type Path } from '../wire/value.js';
 import type { Contract } from './policy.js';
+import { labelsOf, wasLabelledBeforeLoading, withoutRepeatedLabels } from './zod-labels.js';
 
 export interface ContractProblem {
   path: Path;
@@ -9,6 +10,8 @@ export interface ContractProblem {
 }
 
 const CHANGES_VALUES = 'which JSON Schema cannot hold, so the gate would not apply it';
+const LABELLED_TOO_EARLY =
+  "was labelled before sealed-handoff was loaded, when .partial(), .extend() and the like still drop labels. Add import 'sealed-handoff' to the file that defines it.";
 const LOST_TYPES: Readonly<Record<string, string>> = {
   pipe: `is a transform or pipe, ${CHANGES_VALUES}. Transform the value in the agent.`,
   transform: `is a transform, ${CHANGES_VALUES}. Transform the value in the agent.`,
@@ -59,6 +62,7 @@ function lostIn(schema: z.core.$ZodTypes): (string | undefined)[] {
   const { def } = schema._zod;
   const coerces = 'coerce' in def && def.coerce;
   return [
+    wasLabelledBeforeLoading(schema) ? LABELLED_TOO_EARLY : undefined,
     coerces ? `coerces its value, ${CHANGES_VALUES}. Convert it in the agent.` : undefined,
     isBytesSchema(schema) ? undefined : (LOST_TYPES[def.type] ?? lostCheck(def as CheckDefinition)),
     ...(def.checks ?? []).map((check) => lostCheck(check._zod.def)),
@@ -67,11 +71,14 @@ function lostIn(schema: z.core.$ZodTypes): (string | undefined)[] {
 
 function fromZod(schema: z.ZodType, problems: ContractProblem[]): unknown {
   const seen = new Set<string>();
-  return z.toJSONSchema(schema, {
+  const converted = z.toJSONSchema(schema, {
     io: 'input',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema, path }): void => {
       if (isBytesSchema(zodSchema)) jsonSchema.bytes = true;
+      const labels = labelsOf(zodSchema);
+      // Labels that are no list are left for the compiler to refuse.
+      if (labels.length > 0 && Array.isArray(jsonSchema.labels ?? [])) jsonSchema.labels = labels;
       const fieldPath = path.filter((part, index) => part !== 'properties' || path[index - 1] === 'properties');
       for (const problem of lostIn(zodSchema)) {
         if (problem && !seen.has(`${path}${problem}`)) problems.push({ path: fieldPath, problem: `This ${problem}` });
@@ -79,6 +86,7 @@ function fromZod(schema: z.ZodType, problems: ContractProblem[]): unknown {
       }
     },
   });
+  return JSON.parse(JSON.stringify(converted), withoutRepeatedLabels);
 }
 
 /** Turns a Zod schema or a JSON Schema into plain JSON, and lists what would be lost on the way. */

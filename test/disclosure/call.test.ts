@@ -124,6 +124,19 @@ describe('echoes', () => {
     ['山田太郎', '顧客は山田太郎です', `顧客は${ECHO}です`],
     [{ 'ACC-9912': true }, 'Close ACC-9912.', `Close ${ECHO}.`],
     ['{"id":"ZX-9981"}', 'The id is ZX-9981.', `The id is ${ECHO}.`],
+    ['DE89370400440532013000', 'IBAN DE89 3704 0044 0532 0130 00.', `IBAN ${ECHO}.`],
+    [12345678, 'acct 1234-5678, not 123456.78 or 1234, 5678', `acct ${ECHO}, not 123456.78 or 1234, 5678`],
+    ['(415) 555-0134', 'call 4155550134 or +1 415.555.0134', `call ${ECHO} or +${ECHO}`],
+    ['+44 20 7946 0958', 'call 2079460958', `call ${ECHO}`],
+    ['ACC-9912', 'acc9912, not ACC99120', `${ECHO}, not ACC99120`],
+    ['ACC9912', 'See ACC 9912', `See ${ECHO}`],
+    [
+      'Delinquent: owes 18,250.75 and $35 on loan LN-99812 since 2027-01-09, 120 days; write to jo@example.com.',
+      'Owes 18250.75 and $35 on LN-99812, due 2027-01-09, in 120 or 35 days (jo@example.com)',
+      `Owes ${ECHO} and $${ECHO} on ${ECHO}, due 2027-01-09, in 120 or 35 days (${ECHO})`,
+    ],
+    ['pays from DE89 3704 0044 0532 0130 00 now', 'DE89370400440532013000', ECHO],
+    [{ born: 1984 }, 'Born in 1984; see INV-1984-7 of 1984-02-03', `Born in ${ECHO}; see INV-1984-7 of 1984-02-03`],
     ['A10', 'A100 is fine.', 'A100 is fine.'],
     [
       ['medium', 'very high', 3, true],
@@ -158,6 +171,41 @@ describe('echoes', () => {
     expect(received(route, { task, context })).toMatchObject({
       task: `Check ACC-9912 and ${ECHO}`,
       context: { account: 'ACC-9912' },
+    });
+  });
+
+  it('leaves a date, a UUID and a choice whole, but not a string that repeats a number or a choice', () => {
+    const kept = { due: '2027-01-09', id: '40001234-2027-4017-abcd-0123456789ab', team: 'oncology', count: 85123 };
+    const context = z.object({
+      hidden: z.unknown().meta(risk),
+      due: z.iso.date(),
+      id: z.uuid(),
+      team: z.enum(['oncology', 'sales']).nullable(),
+      count: z.int(),
+      notes: z.array(z.string()),
+    });
+    const hidden = [2027, 4017, 'oncology', 85123];
+    expect(received({ context }, { context: { ...kept, hidden, notes: ['85123', 'oncology'] } }).context).toEqual({
+      ...kept,
+      notes: [ECHO, ECHO],
+    });
+  });
+
+  it('keeps a declared id that labelled prose mentions', () => {
+    const context = { account: 'ACC-9912', hidden: 'The holder of ACC-9912 is ill' };
+    expect(received(route, { task: 'Close ACC-9912', context })).toMatchObject({
+      task: 'Close ACC-9912',
+      context: { account: 'ACC-9912' },
+    });
+  });
+
+  it('alters no constraint or declared field for an undeclared value, unless that is prohibited', () => {
+    const constraints = [{ id: 'cap', text: 'Never refund more than $250 for ORD-5521' }];
+    const context = { account: 'of ORD-5521, Xk29pqz', limit: 250, order: 'ORD-5521', password: 'Xk29pqz' };
+    expect(received(route, { task: 'Refund 250 for ORD-5521', context, constraints })).toMatchObject({
+      task: `Refund 250 for ${ECHO}`,
+      context: { account: `of ORD-5521, ${ECHO}` },
+      constraints,
     });
   });
 

@@ -4,6 +4,7 @@ import { score } from '../../bench/detection/score.js';
 import { patternProblem, scrub } from '../../lib/disclosure/prohibited/index.js';
 import type { ProhibitedPolicy } from '../../lib/policy/policy.js';
 import { HARMLESS, HARMLESS_FIELDS, PERSONAL, PROHIBITED, PROHIBITED_FIELDS } from './prohibited-cases.js';
+import { MORE_SAMPLES } from './prohibited-more-samples.js';
 import { SAMPLES } from './prohibited-samples.js';
 
 const DEFAULTS: ProhibitedPolicy = { emails: false, phones: false, ibans: false, patterns: {} };
@@ -30,13 +31,27 @@ describe('prohibited data', () => {
   });
 
   it('is told from its look-alikes in messages, files and logs', () => {
-    expect(score(SAMPLES).mistakes).toEqual([]);
+    expect([...score(SAMPLES).mistakes, ...score(MORE_SAMPLES).mistakes]).toEqual([]);
   });
 
   it('reads a name and value pair as one property', () => {
     const pair = { name: 'DB_PASSWORD', value: 'swordfish' };
     expect(clean([pair])).toEqual([{ ...pair, value: '[redacted:password]' }]);
     expect(clean(JSON.stringify(pair))).not.toContain('swordfish');
+  });
+
+  it.each([
+    [{ ParameterKey: 'DBPassword', ParameterValue: '«swordfish»' }, 'password'],
+    [{ password: { old: '«swordfish»', new: '«marlin»', changedAt: '2027-01-02' } }, 'password'],
+    [{ password: { S: '«swordfish»' } }, 'password'],
+    [{ ssn: { value: '«536221847»', verifiedBy: '536221848' } }, 'ssn'],
+    [{ city: 'Pune', pin: '«4821»' }, 'password'],
+    [{ pin: '560001', city: 'Bangalore' }, 'nothing'],
+    [{ address: { pinCode: 560001 } }, 'nothing'],
+  ])('reads the keys around a value in %j', (fields, kind) => {
+    const sample = JSON.stringify(fields);
+    expect(clean(written(sample))).toBe(redacted(sample, kind));
+    expect(clean(JSON.parse(written(sample)))).toEqual(JSON.parse(redacted(sample, kind)));
   });
 
   it('finds every case inside a tool result that is JSON, and leaves it valid', () => {

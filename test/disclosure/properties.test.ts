@@ -22,7 +22,7 @@ function sample(pick: (choices: number) => number): Sample {
   function object(depth): Sample {
     const names = ['a', 'constructor', '__proto__', 'odd key'].slice(pick(4));
     const parts = names.map(() => node(depth + 1));
-    const extra = pick(2) ? [marker()] : [];
+    const extra = pick(2) ? [`SURPLUS${++count}Z`] : [];
     const { secrets, markers } = join(parts);
     const properties = Object.fromEntries(names.map((name, at) => [name, parts[at]!.contract]));
     const fields = names.map((name, at) => [name, parts[at]!.value]);
@@ -111,7 +111,7 @@ it('lets no marker out of an undeclared or unseen field, and loses none of the o
     const { secrets, markers } = scenario.fields;
     expect(JSON.stringify(envelope)).not.toContain(CARD);
     for (const disclosed of [alone, both]) {
-      const text = JSON.stringify(disclosed);
+      const text = JSON.stringify({ ...disclosed, constraints: [] });
       if (disclosed.code) expect([disclosed.code, scenario.labelled]).toEqual(['contract.labelled', 'deny']);
       else
         expect(
@@ -120,6 +120,9 @@ it('lets no marker out of an undeclared or unseen field, and loses none of the o
       // A marker that is only part of a withheld text is not a withheld value.
       const whole = secrets.filter((marker) => !JSON.stringify(scenario.fields.value).includes(`${marker} pays`));
       expect(whole.filter((marker) => text.includes(marker))).toEqual([]);
+      const bound = JSON.stringify(disclosed.constraints ?? []);
+      const labelled = whole.filter((marker) => !marker.startsWith('SURPLUS'));
+      expect(labelled.filter((marker) => bound.includes(marker))).toEqual([]);
       expect(secrets.filter((marker) => JSON.stringify(disclosed.context ?? '').includes(marker))).toEqual([]);
     }
   });

@@ -1,5 +1,15 @@
 import type { Contract } from '../../policy/policy.js';
-import { childrenOf, companionsOf, perObject, reachable, type Shape, shapeOf, shapesAtKey } from './shape.js';
+import type { Path } from '../../wire/value.js';
+import {
+  childrenOf,
+  companionsOf,
+  perObject,
+  reachable,
+  type Shape,
+  shapeAtIndex,
+  shapeOf,
+  shapesAtKey,
+} from './shape.js';
 
 const everyShape = (contract: Contract): Shape[] =>
   reachable([shapeOf(contract)], (shape) => [...companionsOf(shape), ...childrenOf(shape)]);
@@ -18,6 +28,18 @@ export const namesIn: (contract: Contract) => ReadonlySet<string> = perObject(
 export const topLevelNames: (contract: Contract) => ReadonlySet<string> = perObject(
   (contract) => new Set(reachable([shapeOf(contract)], companionsOf).flatMap((shape) => [...shape.properties.keys()])),
 );
+
+/** Whether an `enum` or a `const` offers this value at this path, which starts below the contract's root. */
+export function isChoiceAt(contract: Contract, path: Path, value: unknown): boolean {
+  let shapes = reachable([shapeOf(contract)], companionsOf);
+  for (const step of path) {
+    const children = shapes.flatMap((shape) =>
+      typeof step === 'number' ? (shapeAtIndex(shape, step) ?? []) : shapesAtKey(shape, step),
+    );
+    shapes = reachable(children, companionsOf);
+  }
+  return shapes.some(({ choices }) => choices?.includes(value));
+}
 
 export const EVERY_ITEM = '[]';
 

@@ -1,5 +1,6 @@
 import { isPlainObject, type Path } from '../../wire/value.js';
 import { firstMarker, MASK, replaceMarkers } from '../markers.js';
+import { NO_RIVALS, type Rivals, rivalsAtIndex, rivalsAtKey, withBranches } from './rivals.js';
 import { type Shape, shapeAtIndex, shapesAtKey } from './shape.js';
 import type { Validation } from './validate.js';
 
@@ -48,29 +49,30 @@ export function project(
     removals.push({ path: [...path], publicPath: [...publicPath], value, labels, siblings });
   }
 
-  function visit(given: readonly Shape[], value: unknown): unknown {
-    if (given.length === 0) return value;
+  function visit(given: readonly Shape[], value: unknown, rivals: Rivals): unknown {
+    if (given.length + rivals.shapes.length + rivals.labels.length === 0) return value;
     const shapes = validation.describing(given, value);
-    if (shapes.some(({ labels }) => labels.some(validation.allowances.hides))) {
-      const hidden = shapes.flatMap(({ labels }) => labels.filter(validation.allowances.hides));
+    const { hides } = validation.allowances;
+    if (rivals.labels.some(hides) || shapes.some(({ labels }) => labels.some(hides))) {
+      const hidden = [rivals, ...shapes].flatMap(({ labels }) => labels.filter(hides));
       remove(value, [...new Set(hidden)].sort(), []);
       if (treatment === 'keep') return value;
       return treatment === 'mask' ? MASK : GONE;
     }
     if (typeof value === 'string') return vouchedFor(value, shapes);
-    if (Array.isArray(value)) return visitArray(shapes, value);
-    return isPlainObject(value) ? visitObject(shapes, value) : value;
+    if (Array.isArray(value)) return visitArray(shapes, value, withBranches(rivals, given, shapes));
+    return isPlainObject(value) ? visitObject(shapes, value, withBranches(rivals, given, shapes)) : value;
   }
 
-  function visitArray(shapes: readonly Shape[], items: unknown[]): unknown[] {
-    const positions = Math.max(...shapes.map(({ prefix }) => prefix.length));
+  function visitArray(shapes: readonly Shape[], items: unknown[], rivals: Rivals): unknown[] {
+    const positions = Math.max(0, ...shapes.map(({ prefix }) => prefix.length));
     const childrenAt = (index: number): Shape[] => shapes.flatMap((shape) => shapeAtIndex(shape, index) ?? []);
     const rest = childrenAt(positions);
     let copy: unknown[] | undefined;
     for (let index = 0; index < items.length; index++) {
       path.push(index);
       publicPath.push(index);
-      const item = visit(index < positions ? childrenAt(index) : rest, items[index]);
+      const item = visit(index < positions ? childrenAt(index) : rest, items[index], rivalsAtIndex(rivals, index));
       path.pop();
       publicPath.pop();
       if (!Object.is(item, items[index])) copy ??= items.slice(0, index);
@@ -81,22 +83,27 @@ export function project(
     return copy ?? items;
   }
 
-  function visitField(shapes: readonly Shape[], key: string, field: unknown): unknown {
+  function visitField(shapes: readonly Shape[], key: string, field: unknown, rivals: Rivals): unknown {
     const [only] = shapes;
     const children = only && shapes.length === 1 ? shapesAtKey(only, key) : shapes.flatMap((s) => shapesAtKey(s, key));
-    if (children.length > 0 || !shapes.some(({ listsKeys }) => listsKeys)) return visit(children, field);
+    if (children.length > 0 || !shapes.some(({ listsKeys }) => listsKeys))
+      return visit(children, field, rivalsAtKey(rivals, key, shapes));
     remove(field, [], shapes);
     return GONE;
   }
 
-  function visitObject(shapes: readonly Shape[], object: Record<string, unknown>): Record<string, unknown> {
+  function visitObject(
+    shapes: readonly Shape[],
+    object: Record<string, unknown>,
+    rivals: Rivals,
+  ): Record<string, unknown> {
     const keys = Object.keys(object);
     let copy: [string, unknown][] | undefined;
     keys.forEach((key, index) => {
       if (object[key] === undefined) return;
       path.push(key);
       publicPath.push(shapes.some(({ properties }) => properties.has(key)) ? key : '*');
-      const field = visitField(shapes, key, object[key]);
+      const field = visitField(shapes, key, object[key], rivals);
       path.pop();
       publicPath.pop();
       if (!Object.is(field, object[key])) copy ??= keys.slice(0, index).map((earlier) => [earlier, object[earlier]]);
@@ -105,6 +112,6 @@ export function project(
     return copy ? Object.fromEntries(copy) : object;
   }
 
-  const value = rootValue === undefined ? undefined : visit([root], rootValue);
+  const value = rootValue === undefined ? undefined : visit([root], rootValue, NO_RIVALS);
   return { value: value === GONE ? undefined : value, removals };
 }

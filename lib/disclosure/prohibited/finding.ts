@@ -27,9 +27,9 @@ export function endOf(match: RegExpExecArray): number {
   return match.index + match[0].length;
 }
 
-/** `\n` and `%20` end in a letter or a digit, yet what follows them starts a word. */
+/** `\n`, `%20` and a terminal's colour code end in a letter or a digit, yet what follows them starts a word. */
 export function endsInEscape(text: string): boolean {
-  return /(?:\\[nrt]|%[\dA-Fa-f]{2})$/.test(text);
+  return /(?:\\[nrt]|%[\dA-Fa-f]{2}|\[[\d;]*m)$/.test(text);
 }
 
 const REACH = 40;

@@ -32,6 +32,7 @@ const FORMATS: readonly (readonly [issuer: string, kind: string, prefixes: strin
   ['SendGrid', 'api-key', 'SG.', `${URL_SAFE}{16,32}\\.${atLeast(32, URL_SAFE)}`],
   ['Groq, xAI, Perplexity, Linear', 'api-key', 'gsk_|xai-|pplx-|lin_api_', atLeast(36, ALNUM)],
   ['Shopify, DigitalOcean, Databricks', 'token', 'shpat_|shpca_|shpss_|dop_v1_|doo_v1_|dapi', atLeast(32, '[a-f0-9]')],
+  ['Mailgun', 'api-key', 'key-', '(?<![\\w/:-]key-)[a-f0-9]{32}\\b'],
   ['Square', 'token', 'sq0atp-|sq0csp-', atLeast(22, URL_SAFE)],
   ['Docker, Vault, Grafana, Notion', 'token', 'dckr_pat_|hvs.|hvb.|glsa_|ntn_', atLeast(24, URL_SAFE)],
   ['Atlassian', 'token', 'ATATT3', atLeast(60, '[\\w=-]')],
@@ -57,7 +58,7 @@ const AWS_SECRET_NEXT = /[\s"',:;|]{1,16}[A-Za-z0-9+/]{40}(?![\w+/=])/y;
 export function findIssuedCredentials(text: string, _key: string | undefined, found: Finding[]): void {
   for (let prefix = nextPrefix(text, 0); prefix; ) {
     const start = prefix.index;
-    const before = text.slice(Math.max(0, start - 3), start);
+    const before = text.slice(Math.max(0, start - 12), start);
     // Within a run such as `eyJ-eyJ-…`, only the first can start a JWT. Trying each would read the run many times.
     const inWord = (prefix[0] === 'eyJ' ? /[\w-]$/ : /[A-Za-z\d]$/).test(before) && !endsInEscape(before);
     const match = inWord ? null : matchFrom(WHOLE, text, start);

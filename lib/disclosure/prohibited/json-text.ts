@@ -1,3 +1,5 @@
+import { holderOf, isPairName } from './holders.js';
+
 /** Gives the replacement for one key, string or number, or nothing to keep it. */
 export type Replace = (text: string, key: string | undefined) => string | undefined;
 
@@ -10,20 +12,11 @@ export function mayBeJson(text: string): boolean {
   return OPENING.test(text);
 }
 
-/** `{ name: 'DB_PASSWORD', value: '…' }` is one property spelled out, as in container specs and header lists. */
-export const PAIR_NAMES: readonly string[] = ['name', 'Name', 'key', 'Key'];
-
-export function isPairValue(key: string | undefined): boolean {
-  return key === 'value' || key === 'Value';
-}
-
-export function isPairName(name: unknown): name is string {
-  return typeof name === 'string' && /^[\w ./-]{1,128}$/.test(name);
-}
-
 /** An open object or array. */
 interface Frame {
   key: string | undefined;
+  /** The name that holds an object. */
+  outer?: string;
   pairName?: string;
   keys?: KeyToken[];
 }
@@ -66,7 +59,8 @@ export function rewriteJson(text: string, key: string | undefined, replace: Repl
       return undefined;
     } else if (char === '{' || char === '[') {
       if (outer.push(frame) > MAX_NESTING) return undefined;
-      frame = char === '{' ? { key: undefined, keys: [] } : { key: frame.key };
+      const holder = holderIn(frame, undefined, text, start);
+      frame = char === '{' ? { key: undefined, outer: holder, keys: [] } : { key: holder };
     } else {
       end = char === '"' ? stringEnd(text, start) : matchEnd(SCALAR, text, start);
       const content = end < 0 ? undefined : decode(text.slice(start, end));
@@ -80,13 +74,29 @@ export function rewriteJson(text: string, key: string | undefined, replace: Repl
         frame.key = token.replacement ?? content;
         if (token.replacement !== undefined) edits.push(token);
       } else {
-        const replacement = replace(content, isPairValue(frame.key) ? (frame.pairName ?? frame.key) : frame.key);
+        const replacement = replace(content, holderIn(frame, content, text, start));
         if (replacement !== undefined) edits.push({ start, end, replacement });
-        if (PAIR_NAMES.includes(frame.key ?? '') && isPairName(replacement ?? content)) frame.pairName = content;
+        if (isPairName(frame.key ?? '', replacement ?? content)) frame.pairName ??= content;
       }
     }
   }
   return outer.length === 0 ? splice(text, edits) : undefined;
+}
+
+/** An object's later keys are not read yet, so the text on either side stands in for them. */
+function holderIn(
+  { key, keys, outer, pairName }: Frame,
+  value: string | undefined,
+  text: string,
+  at: number,
+): string | undefined {
+  if (key === undefined || !keys) return key;
+  const siblings = (): string => {
+    const earlier = keys.slice(0, 16).map(({ name }) => name.slice(0, 64));
+    const later = text.slice(at, at + 256).split('}', 1);
+    return [...earlier, ...later].join(' ');
+  };
+  return holderOf(key, value, { outer, pairName: () => pairName, siblings });
 }
 
 /** Makes a function that gives each edited key a name that no other key of its object has. */

@@ -4,7 +4,7 @@ export type KeywordSearch = (text: string, from: number) => RegExpExecArray | nu
 
 /** A pattern that matches any of these words literally. */
 export function anyOf(words: readonly string[]): string {
-  return `(?:${words.map((word) => word.replaceAll('.', '\\.')).join('|')})`;
+  return `(?:${words.map((word) => word.replace(/[.(]/g, '\\$&')).join('|')})`;
 }
 
 /**

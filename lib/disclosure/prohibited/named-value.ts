@@ -45,9 +45,11 @@ function closingQuote(text: string, start: number, quote: string): number | unde
 const WORD = /[^\s"'`\\]+/y;
 const WORD_IN_URL = /[^\s"'`\\&#<>]+/y;
 const WORD_IN_LIST = /[^\s"'`\\;]+/y;
-const NEXT_FIELD = /&\w+=.*|<\/.*|[,;][\w-]+[=:].*/;
+const NEXT_FIELD = /\p{Cc}.*|&\w+=.*|<(?:\/|br\b).*|\*\*[.,]?$|[,;][\w-]+[=:].*/u;
 const PUNCTUATION = /(?<=.)[.,;:)\]}]{1,8}$/;
 const CONNECTION_STRING = /(?:server|host|data source|user id|uid|database|account ?name|endpoint)=|jdbc:/i;
+/** In a connection string only a semicolon ends a value, so it may have spaces. */
+const UP_TO_SEMICOLON = /[^\s;="'`\\]{1,64}(?: [^\s;="'`\\]{1,64}){1,7}(?=;)/y;
 const LINE_END = /[ \t]{0,32}(?:$|#|(?:\r?\n|\\n)(?!\s{0,64}[})\]]))/y;
 const CLAUSE_END = /$|[.,;!\r\n]| and | but /y;
 /** Judging only this much keeps `token=token=…` from being read to its end once for each name. */
@@ -66,6 +68,10 @@ function bareValueAt(
   const inConnectionString = tight && before.trimEnd().endsWith(';') && CONNECTION_STRING.test(before);
   const inShell = tight && /^(?:-.*|[A-Z\d_]+)$/.test(name);
   const isData = inUrl || inConnectionString || inShell;
+
+  const isSetting = inConnectionString || (tight && /^P(?:wd|assword)$/.test(name));
+  const spaced = isSetting && secret.kind === 'password' ? matchFrom(UP_TO_SEMICOLON, text, start)?.[0] : undefined;
+  if (spaced && !isPlaceholder(spaced) && !/[()?|+]/.test(spaced)) return { start, end: start + spaced.length };
 
   let pattern = tight && (inConnectionString || !inShell) ? WORD_IN_LIST : WORD;
   if (inUrl) pattern = WORD_IN_URL;

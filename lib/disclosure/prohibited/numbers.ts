@@ -22,7 +22,7 @@ const SSN = groups(3, 2, 4);
 const CARD_LAYOUTS = [
   groups('13,19'),
   groups(4, 4, 4, '1,4'),
-  groups(4, 4, 4, 4, 3),
+  groups(4, 4, 4, 4, '2,3'),
   groups(4, 6, '4,5'),
   groups(4, 3, 3, 3),
   groups(4, 4, 8),
@@ -48,10 +48,10 @@ const NEWER_ISSUER = /^(?:220[0-4]|64[4-9]\d)\d{12}$/;
 const CARD_WORD =
   /(?:(?<![a-z])(?:cc|ccn|pan|cb|visa|amex|jcb|diners|discover|maestro|unionpay)(?![a-z])|(?<!dis|wild)card|ccnum|karte|carte|tarjeta|カード)[^\d]{0,24}$/i;
 const SSN_WORD =
-  /(?:(?<![a-z])(?:[Ss][Ss][Nn]|SS ?#|I?TIN\b)|Ssn|SSN|(?:[Ss]ocial|SOCIAL)(?:[ _-]?(?:[Ss]ec|SEC)|(?= is| was|'s| ?[:#=]| n[uo]| $)))(?!ame)[^\d]{0,32}$/;
+  /(?:(?<![a-z])(?:[Ss][Ss][Nn]|SS ?#|I?TIN\b)|Ssn|SSN|[Ss]oc\.? ?[Ss]ec\b|(?:[Ss]ocial|SOCIAL)(?:[ _-]?(?:[Ss]ec|SEC)|(?= is| was|'s| ?[:#=]| n[uo]| $)))(?!ame)[^\d]{0,32}$/;
 const SSN_WORD_AFTER = /^ (?:is (?:my|the|his|her|their) |\()(?:ssn|social sec)/i;
 const ID_LABEL =
-  /(?:(?<![a-z])(?:id|order|invoice|tracking|serial|sku|part|imei|ean|isbn|txn|transaction|ticket|timestamp|ts|nonce|seed|cursor)s?(?:[ _-]?(?:number|num|no|code))?)[\\"' .:=#[]{0,6}$/i;
+  /(?:(?<![a-z])(?:id|order|invoice|tracking|serial|sku|part|lot|imei|ean|isbn|txn|transaction|ticket|timestamp|ts|nonce|seed|cursor)s?(?:[ _-]?(?:number|num|no|code))?)[\\"' .:=#[]{0,6}$/i;
 const CAMEL_ID_LABEL = /[a-z]I[dD]s?[\\"' :=[]{1,6}$/;
 
 /** Part of a longer word, id or decimal. */
@@ -60,6 +60,8 @@ const JOINED_AFTER = /^(?:[A-Za-z]|[_-][A-Za-z\d]|\.\d)/;
 const CARD_DETAILS_AFTER = /^(?:[_.-]?(?:exp|cv[vc])|[.-](?:\d{3,4}|\d\d[/-]\d{2,4})(?![\w-]))/i;
 /** More groups of four make it an IBAN, a parcel number or a row of a table. A year does not. */
 const GROUP_BEFORE = /(?:(?<![\d/-])(?!20[2-4]\d)\d{4}|\b[A-Z]{2}\d\d(?: [A-Z]{4})?) $/;
+/** Nor does one group that belongs to the word before it, as in `room 1204`. */
+const NUMBERED_THING = /(?<![A-Za-z])(?:room|suite|unit|apt|flat|table|booking|flight|store|ext|ref)\.? #?\d{4} $/i;
 const GROUPS_AFTER = /^(?: \d{4}){3}/;
 
 /** Finds payment cards and US Social Security numbers. */
@@ -82,7 +84,7 @@ function digitsOf(written: string): string {
 }
 
 function isJoinedBefore(before: string): boolean {
-  const last = before.slice(-3);
+  const last = before.slice(-12);
   // `%B` opens the data of a magnetic stripe.
   return JOINED_BEFORE.test(last) && !endsInEscape(last) && !last.endsWith('%B');
 }
@@ -118,7 +120,8 @@ function cardAt(text: string, start: number, key: string | undefined, previousEn
       if (common && !isLabelledAsId(before)) return { start, end, kind: 'card' };
     } else if (common || (digits.length === 19 && /^(?:4|6[025])/.test(digits))) {
       const inLongerRun =
-        GROUP_BEFORE.test(before) || (GROUPS_AFTER.test(after) && !isCommonCard(digitsOf(after.slice(0, 20))));
+        (GROUP_BEFORE.test(before) && !NUMBERED_THING.test(before)) ||
+        (GROUPS_AFTER.test(after) && !isCommonCard(digitsOf(after.slice(0, 20))));
       if (follows || !inLongerRun) return { start, end, kind: 'card' };
     }
   }

@@ -25,7 +25,7 @@ const INTERNATIONAL = /^\+[1-9](?!\d*\.\d+$)(?:\D*\d){8}/;
 const NORTH_AMERICAN = new RegExp(
   `^(?:1${GAP}?)?(?:\\([2-9]\\d\\d\\)${GAP}?\\d{3}${GAP}|[2-9]\\d\\d([.\u2010-\u2013-])\\d{3}\\1)\\d{4}$`,
 );
-const PHONE_WORD = /(?:phone|mobile|\b(?:tel|cell|fax|call|text|sms|whatsapp|dial|reach)\b)[^\d]{0,20}$/i;
+const PHONE_WORD = /(?:phone|mobil|telefon|\b(?:tel|cell|fax|call|text|sms|whatsapp|dial|reach)\b)[^\d]{0,20}$/i;
 const DATE = /^(?:\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4})/;
 
 /** Finds international and North American numbers anywhere, and other national ones where they are introduced as such. */

@@ -2,9 +2,16 @@ import { RelayError } from '../../errors.js';
 import type { Withheld } from '../../wire/envelope.js';
 import { WIRE_LIMITS } from '../../wire/limits.js';
 import { formatPath, isPlainObject, type Path } from '../../wire/value.js';
-import { distinctNames, isPairName, isPairValue, mayBeJson, PAIR_NAMES, rewriteJson } from './json-text.js';
+import { holderOf, isPairName, type Surroundings } from './holders.js';
+import { distinctNames, mayBeJson, rewriteJson } from './json-text.js';
 
 export type Edit = (text: string, key: string | undefined) => { text: string; reasons: string[] } | undefined;
+
+/** Says which keys and leaves stay as they are, though they would be edited. */
+export interface Keeps {
+  key(name: string): boolean;
+  leaf(leaf: unknown, path: Path): boolean;
+}
 
 /** JSON within JSON is decoded this many times. Each level reads the text again, so deeper ones are plain text. */
 const JSON_LEVELS = 8;
@@ -13,7 +20,7 @@ const JSON_LEVELS = 8;
  * Offers every string, number and key of a value to `edit`, with the name of the property that holds it. Nothing is
  * mutated, and whatever holds no edit is returned by identity.
  */
-export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withheld: Withheld[] } {
+export function rewrite<T>(value: T, path: Path, edit: Edit, keeps?: Keeps): { value: T; withheld: Withheld[] } {
   const withheld: Withheld[] = [];
   const here = [...path];
   const reasons: string[] = [];
@@ -49,11 +56,15 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
   function visit(node: unknown, key: string | undefined): unknown {
     if (typeof node === 'string' || typeof node === 'number' || typeof node === 'bigint') {
       const edited = editText(String(node), key, 0);
+      if (edited !== undefined && keeps?.leaf(node, here)) {
+        reasons.length = 0;
+        return node;
+      }
       listReasons();
       return edited ?? node;
     }
     if (Array.isArray(node)) return visitArray(node, key);
-    return isPlainObject(node) ? visitObject(node) : node;
+    return isPlainObject(node) ? visitObject(node, key) : node;
   }
 
   function enter(step: string | number): void {
@@ -77,12 +88,13 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
     return copy ?? items;
   }
 
-  function visitObject(object: Record<string, unknown>): Record<string, unknown> {
+  function visitObject(object: Record<string, unknown>, outer: string | undefined): Record<string, unknown> {
     const keys = Object.keys(object);
+    const around = surroundings(object, keys, outer);
     let entries: [string, unknown][] | undefined;
     let distinct: ((wanted: string) => string) | undefined;
     keys.forEach((key, index) => {
-      let name = editText(key, undefined, 0) ?? key;
+      let name = keeps?.key(key) ? key : (editText(key, undefined, 0) ?? key);
       if (name !== key) {
         distinct ??= distinctNames(keys);
         name = distinct(name);
@@ -90,7 +102,7 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
       enter(name);
       listReasons();
       const before = object[key];
-      const after = visit(before, isPairValue(name) ? (pairName(object) ?? name) : name);
+      const after = visit(before, holderOf(name, before, around));
       here.pop();
       if (name === key && Object.is(after, before)) return;
       entries ??= Object.entries(object);
@@ -105,8 +117,20 @@ export function rewrite<T>(value: T, path: Path, edit: Edit): { value: T; withhe
   return { value: rewritten, withheld: withheld.length > 1 ? withoutRepeats(withheld) : withheld };
 }
 
-function pairName(object: Record<string, unknown>): string | undefined {
-  return PAIR_NAMES.map((key) => object[key]).find(isPairName);
+function surroundings(object: Record<string, unknown>, keys: string[], outer: string | undefined): Surroundings {
+  let names: string[] | undefined;
+  let siblings: string | undefined;
+  return {
+    outer,
+    pairName(): string | undefined {
+      names ??= keys.filter((key) => isPairName(key, object[key])).map((key) => String(object[key]));
+      return names[0];
+    },
+    siblings(): string {
+      siblings ??= keys.slice(0, 64).join(' ').slice(0, 1024);
+      return siblings;
+    },
+  };
 }
 
 /** A key and its value share a path, and may share a reason. */

@@ -9,28 +9,38 @@ export interface SecretName {
   strength: 'certain' | 'likely' | 'possible';
 }
 
-/** Every secret's name holds one of these. */
+/** Every secret's name holds one of these. `pw` and `code` are searched for with the character that follows them. */
 export const nextHint = keywordSearch(
-  ['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
+  [
+    ...['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
+    ...['kennwort', 'contraseña', 'senha', 'pw:', 'pw=', 'pw ', 'pw"', "pw'", 'code='],
+  ],
   'i',
 );
 
+export function hasHint(name: string): boolean {
+  return nextHint(name, 0) !== null || /pw(?:$|\.)/i.test(name);
+}
+
 const SUFFIX =
-  /(?: (?:\d+|value|confirm|confirmation|again|plain|plaintext|raw|b64|base64|hex|pem|string|prod|production|dev|staging|test|live|old|new))+$/;
+  /(?: (?:\d+|value|confirm|confirmation|again|plain|plaintext|raw|b64|base64|hex|pem|string|prod|production|dev|staging|test|live|old|new|current|previous|s|n))+$/;
 /** Names that ask about a secret, or configure one, rather than hold it. */
 const NOT_A_HOLDER =
   /^(?:is|has|use|show|hide|needs?|requires?|allow|enable|forgot|invalid|missing|wrong|min|max|num|no) /;
 /** Tokens that page through results, make a request idempotent or stand in for a card. They grant nothing. */
 const HARMLESS_TOKEN =
-  /\b(?:next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|start|starting|resume|sync|delta|sequence|forward|backward|change|client|request|idempotency|idempotence|lock|cancel|cancellation|payment|method|card|source|public|design|color|input|output|from|to|base|quote|eos|bos|pad|unk) ?token$/;
+  /\b(?:next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|start|starting|resume|sync|delta|sequence|forward|backward|change|client|request|idempotency|idempotence|lock|cancel|cancellation|payment|method|card|source|public|design|color|input|output|from|to|base|quote|eos|bos|pad|unk) ?token$|\b(?:prior|pre|payment|card|return|work|travel) ?auth(?:orization)?$/;
 
 const NAMES: readonly (readonly [RegExp, SecretName])[] = [
-  [/(?:password|passwort|passwd|pass ?phrase|pass ?code)s?$/, { kind: 'password', strength: 'certain' }],
   [
-    /\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd)$/,
+    /(?:password|passwort|kennwort|mot de passe|contrase a|\bsenha|passwd|pass ?phrase|pass ?code)s?$/,
     { kind: 'password', strength: 'certain' },
   ],
-  [/(?<!boarding )\b(?:pass|pwd)$/, { kind: 'password', strength: 'likely' }],
+  [
+    /\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd?)$/,
+    { kind: 'password', strength: 'certain' },
+  ],
+  [/(?<!boarding )\b(?:pass|pwd?)$/, { kind: 'password', strength: 'likely' }],
   [/\bpin(?: code| number)?$/, { kind: 'password', strength: 'possible' }],
   [/\bpriv(?:ate)? ?key$|\bclient key data$/, { kind: 'private-key', strength: 'possible' }],
   [/(?:api|secret|secret access) ?keys?$|\bsecret key base$/, { kind: 'api-key', strength: 'likely' }],
@@ -66,7 +76,7 @@ export function wordsOf(name: string): string {
 const classified = new Map<string, SecretName | undefined>();
 
 export function secretName(name: string): SecretName | undefined {
-  if (name.length > 128 || !nextHint(name, 0)) return undefined;
+  if (name.length > 128 || !hasHint(name)) return undefined;
   if (!classified.has(name)) {
     if (classified.size === 1000) classified.clear();
     // A copy, since a slice would keep the whole text that it came from in memory.

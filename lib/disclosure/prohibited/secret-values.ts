@@ -6,7 +6,7 @@ const PLACEHOLDER = new RegExp(
     /[*•x.…#_?-]+|[\w-]{0,8}[_ -][*•x#]{3,}|.*(?:\*{4}|x{6}|\.{3}$|…$).*/,
     /(?:\$[{(]|\{\{|#\{).*|.*(?:[$#]\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}).*|\$[a-z_:]*(?:pass|pw|secret|token|key)[a-z_]*|\$\d/,
     /%\w+%|(?:%(?:\(\w+\))?[sv]\W?)+|\{[\w.]*\}|<.*>|<[a-z_-]+|\[[a-z :_-]*\]/,
-    /(?:the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd)[:*]?|(?:your|insert|replace)[ _-].*|your(?:password|token|apikey)|.*[ _-]here/,
+    /(?:the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd?|mot de passe|passwort|kennwort|contraseña|senha)[:*]?|(?:your|insert|replace)[ _-].*|your(?:password|token|apikey)|.*[ _-]here/,
     /redacted|hidden|masked|null|none|nil|undefined|true|false|yes|no|string|n\/a|required|optional|unchanged/,
   ]
     .map(({ source }) => source)
@@ -29,11 +29,15 @@ const MESSAGE =
 /** Words that name a secret are a constant's value, as in `PASSWORD = 'reset_password'`. */
 const SECRET_WORD = /\b(?:pass|password|passwd|passphrase|pwd|secret|token|key|credentials?|auth)\b/;
 
+/** A case or an order number, such as `PA-2027-118273`. */
+const REFERENCE = /^[A-Z]{1,8}(?:[_/.-][A-Z]{1,8})?[\d_/.-]+[A-Z]?$/;
+
 /** Made by a generator, not by a person: it is not a few words joined together. */
 export function looksRandom(value: string): boolean {
   const head = value.slice(0, 64);
   if (!/^[\w+/=.~:%|$!@#*^&-]+$/.test(head) || /^0x[\da-f]{40}$|^(?:tok|pm|src)_|^\d{4}-\d\d-\d\d/i.test(value))
     return false;
+  if (REFERENCE.test(head)) return false;
   if (!/\d/.test(head)) return head.length >= 16 && shareOf(head, /[A-Z]?[a-z]{2,}|\b[A-Z_]{2,}\b|[\W_]/g) < 0.8;
   return (
     /[A-Za-z]/.test(head) && shareOf(head, /[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])|[_.:/-]/g) < 0.8

@@ -1,0 +1,83 @@
+import type { Token } from './tokens.js';
+
+const LONGEST = 40;
+/** What people put between the groups of an account, a phone number or an id. */
+const GAP = /^[\s\p{Pd}./_()]{0,3}$/u;
+const DECIMAL = /^\D{0,4}[\d,]+\.\d+\D{0,4}$/;
+
+const compact = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
+
+/** Finds ids however they are grouped: `ACC-9912` as `ACC9912`, and `12345678` as `1234 5678`. */
+export class Codes {
+  private readonly known = new Set<string>();
+  private readonly lengths = new Set<number>();
+
+  add(text: string): void {
+    if (text.length > 2 * LONGEST || !/\d/.test(text) || DECIMAL.test(text) || /(?![a-z])\p{L}/iu.test(text)) return;
+    const code = compact(text);
+    const isNumber = /^\d+$/.test(code);
+    if (code.length < (isNumber ? 6 : 5) || code.length > LONGEST) return;
+    // A phone number comes with its country code or without.
+    const national = isNumber && text.startsWith('+') && code.length > 10 ? [code.slice(-10)] : [];
+    const international = isNumber && code.length === 10 ? [`1${code}`] : [];
+    for (const spelling of [code, ...national, ...international]) {
+      this.known.add(spelling);
+      this.lengths.add(spelling.length);
+    }
+  }
+
+  /** Takes a text's words and numbers in turn, and gives the start of a code that ends with each. */
+  searchIn(text: string): (token: Token) => number | undefined {
+    if (this.known.size === 0 || !/\d/.test(text)) return () => undefined;
+    const recent: Token[] = [];
+    let lastDigit = -Infinity;
+    return (token) => {
+      if (recent.push(token) > 4 * LONGEST) recent.splice(0, 3 * LONGEST);
+      if (/\d/.test(token.text)) lastDigit = token.end;
+      return token.start - lastDigit > LONGEST ? undefined : this.longestEnding(text, recent);
+    };
+  }
+
+  private longestEnding(text: string, recent: readonly Token[]): number | undefined {
+    let found: number | undefined;
+    let code = '';
+    for (let index = recent.length - 1; index >= 0 && code.length < LONGEST; index--) {
+      const { start, end, kind } = recent[index] as Token;
+      const written = text.slice(start, end);
+      const group = compact(written);
+      if (group === '' || !GAP.test(text.slice(end, recent[index + 1]?.start ?? end))) break;
+      const isAmount = code === '' && kind === 'number' && /\.\d\d?$/.test(written);
+      code = group + code;
+      if (!isAmount && this.lengths.has(code.length) && this.known.has(code)) found = start;
+    }
+    return found;
+  }
+}
+
+const GROUPS = String.raw`(?:\b[A-Z]{2}\d\d(?: [A-Z]{4})?|\(\d{3}\)|\b\d{3,6})(?:[ -]\d{2,6}){2,8}\b`;
+const AMOUNT = String.raw`\p{Sc}?\b\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,6})?(?![\w@]|[-/.:]\w)`;
+const JOINED = String.raw`\w{1,64}(?:[-/.:@+]\w{1,64}){0,8}`;
+const PART = new RegExp(`${GROUPS}|(${AMOUNT})|${JOINED}`, 'gu');
+const DATE_OR_TIME = /^(?:\d{4}-\d\d-\d\d(?:T|$)|\d\d?[/.-]\d\d?[/.-]\d{2,4}$|\d\d?:\d\d|(?:19|20)\d\d$)/;
+
+/** The ids, addresses and amounts within a sentence. */
+export function partsOf(text: string): string[] {
+  if (!/[\d@]/.test(text) || !/\s/.test(text)) return [];
+  const parts = new Set<string>();
+  for (const { 0: part, 1: amount } of text.matchAll(PART)) {
+    const isTelling = amount ? /\D|\d{4}/.test(part) : /@|\d\D*\d\D*\d/.test(part) && part.length >= 5;
+    if (isTelling && part !== text && !DATE_OR_TIME.test(part)) parts.add(part);
+  }
+  return [...parts];
+}
+
+const UUID_OR_DATE = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b(?:\d{4}[-/]\d\d[-/]\d\d|\d\d?\/\d\d?\/\d{4})(?!\d)/gi;
+
+/** A piece of a UUID or a date equals another value only by chance. */
+export function isInsideUuidOrDate(text: string, start: number, end: number): boolean {
+  const from = Math.max(0, start - 36);
+  if (end - start >= 36) return false;
+  return [...text.slice(from, end + 36).matchAll(UUID_OR_DATE)].some(
+    ({ 0: { length }, index }) => from + index <= start && from + index + length >= end && length > end - start,
+  );
+}
