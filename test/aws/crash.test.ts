@@ -21,7 +21,7 @@ it('loses no chain and doubles no write while workers and gates are killed', { t
   const summary = await endure({
     folder: scratchFolder(),
     chains: 40,
-    killEveryMs: 3000,
+    killEveryMs: 1000,
     operator,
     starter,
     environmentOf,

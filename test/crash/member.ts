@@ -6,11 +6,14 @@ import { Books } from './books.js';
 import desk from './desk.js';
 
 const STARTS_AT_ONCE = 10;
+/** The starts are spread over this time, so that even a small run meets many kills. */
+const STARTING_MS = 40_000;
 
 const [role, folder, chains, local] = process.argv.slice(2);
 const books = new Books(folder!);
-// A kill between a claim and its report is meant to leave a write unknown.
-const onError = (error: unknown) => hasCode(error, 'write.unknown') || console.error(`${role}: ${messageOf(error)}`);
+// Kills are meant to leave writes unknown, and short leases are lost on a busy machine.
+const onError = (error: unknown) =>
+  hasCode(error, 'write.unknown', 'lease.lost') || console.error(`${role}: ${messageOf(error)}`);
 const relay = await connect(desk, { local, gate: role === 'gate', onError });
 const options = { lease: '5s' } as const;
 process.once('disconnect', () => process.exit());
@@ -22,7 +25,7 @@ async function startAll(): Promise<void> {
     const start = (ticket: number) =>
       relay.agent('intake').start('triage', { requestId: `${ticket}`, targets: ['A1'], context: { ticket } });
     books.add('started', (await Promise.all(tickets.map(start))).map(({ id }) => id).join(' '));
-    await sleep(200);
+    await sleep((STARTING_MS * STARTS_AT_ONCE) / Number(chains));
   }
 }
 

@@ -45,6 +45,11 @@ function slowWrite(prefix: string) {
   return { wrap, begun: begun.promise, land: landing.resolve };
 }
 
+async function pumpOnceSent(test, pump) {
+  while ((await test.backend.queues.depth('outbox/operator')).waiting === 0) await test.settle();
+  await pump();
+}
+
 describe('a redrive after a long outage', () => {
   it('tells the starter of a denial that it never heard of', async () => {
     const { test, mend } = await broken(desk({ route: { rule: 'false' } }), creating('receipts/intake'));
@@ -129,16 +134,18 @@ describe('a write that another gate has outrun', () => {
 
   it('leaves no memory of an erased chain', async () => {
     const { wrap, begun, land } = slowWrite('memory/');
-    const test = await open(desk(remembering), { wrap });
+    const { test, take, coldGate, pump } = await ungated(desk(remembering), wrap);
     test.script('clerk', (run) => {
       run.remember('notes', 'mood', 'cross');
       return run.done();
     });
     await begin(test, { principal: 'ann' });
+    await handleAll(coldGate(), 'outbox/intake', await take('intake'));
+    const overtaken = handleAll(coldGate(), 'outbox/clerk', await take('clerk'));
     await begun;
-    await test.relay.erase({ principal: 'ann' });
+    await Promise.all([test.relay.erase({ principal: 'ann' }), pumpOnceSent(test, pump)]);
     land();
-    await test.settle();
+    await overtaken;
     expect(await listed(test, 'memory/')).toEqual([]);
   });
 
@@ -153,7 +160,7 @@ describe('a write that another gate has outrun', () => {
     const messages = await take('intake');
     const overtaken = handleAll(coldGate(), 'outbox/intake', messages);
     await begun;
-    await Promise.all([test.relay.erase({ chain: chain.id }), test.settle().then(() => pump())]);
+    await Promise.all([test.relay.erase({ chain: chain.id }), pumpOnceSent(test, pump)]);
     isDown = true;
     land();
     await expect(overtaken).rejects.toThrow('down');
