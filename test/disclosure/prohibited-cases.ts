@@ -102,6 +102,7 @@ export const PROHIBITED: Record<string, string[]> = {
     `\x1b[1;32mpwd\x1b[0m: \x1b[33m«${PW}»\x1b[0m`,
     'Server=x;Uid=sa;Pwd=«My Pass1»;',
     'Pwd=«My Pass1»;',
+    'Pwd=«Winter»;Uid=sa',
     `ParameterKey=DBPassword,ParameterValue=«${PW}»`,
     `- ParameterKey: DBPassword\n  ParameterValue: «${PW}»`,
     `Contraseña: «${PW}»`,

@@ -31,8 +31,10 @@ export function isPostcode(name: string, value: string, near: () => string): boo
   return PIN.test(name) && /^[1-9]\d{5}$/.test(value) && ADDRESS.test(near());
 }
 
+/** Most keys are their own holders, and need no look around. */
+export const isTelling = (key: string): boolean => TELLING.test(key);
+
 export function holderOf(key: string, value: unknown, around: Surroundings): string {
-  if (!TELLING.test(key)) return key;
   const { outer, pairName, siblings } = around;
   const paired = PAIR_VALUE.test(key) ? pairName() : undefined;
   if (paired !== undefined) return paired;

@@ -1,4 +1,4 @@
-import { holderOf, isPairName } from './holders.js';
+import { holderOf, isPairName, isTelling } from './holders.js';
 
 /** Gives the replacement for one key, string or number, or nothing to keep it. */
 export type Replace = (text: string, key: string | undefined) => string | undefined;
@@ -90,7 +90,7 @@ function holderIn(
   text: string,
   at: number,
 ): string | undefined {
-  if (key === undefined || !keys) return key;
+  if (key === undefined || !keys || !isTelling(key)) return key;
   const siblings = (): string => {
     const earlier = keys.slice(0, 16).map(({ name }) => name.slice(0, 64));
     const later = text.slice(at, at + 256).split('}', 1);

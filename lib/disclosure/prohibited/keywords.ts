@@ -14,7 +14,7 @@ export function anyOf(words: readonly string[]): string {
 export function keywordSearch(words: readonly string[], flags: '' | 'i' = ''): KeywordSearch {
   const pattern = new RegExp(anyOf(words), `${flags}y`);
   const starts = new Uint8Array(0x8000);
-  for (const word of words) starts[Buffer.from(word.slice(0, 3)).reduce(roll, 0)] = 1;
+  for (const word of words) starts[Buffer.from(word.slice(0, 3), 'latin1').reduce(roll, 0)] = 1;
   return (text, from) => {
     for (let at = nextStart(text, from, starts); at >= 0; at = nextStart(text, at + 1, starts)) {
       const match = matchFrom(pattern, text, at);

@@ -1,5 +1,5 @@
 import { endOf, matchFrom, type Span } from './finding.js';
-import type { SecretName } from './secret-names.js';
+import { PASSWORD, type SecretName } from './secret-names.js';
 import { isPlaceholder, isSecret, isUnexpectedWord, isUnusual, looksLikeCode, looksRandom } from './secret-values.js';
 
 /** A secret's name as it stands in a text. */
@@ -49,7 +49,7 @@ const NEXT_FIELD = /\p{Cc}.*|&\w+=.*|<(?:\/|br\b).*|\*\*[.,]?$|[,;][\w-]+[=:].*/
 const PUNCTUATION = /(?<=.)[.,;:)\]}]{1,8}$/;
 const CONNECTION_STRING = /(?:server|host|data source|user id|uid|database|account ?name|endpoint)=|jdbc:/i;
 /** In a connection string only a semicolon ends a value, so it may have spaces. */
-const UP_TO_SEMICOLON = /[^\s;="'`\\]{1,64}(?: [^\s;="'`\\]{1,64}){1,7}(?=;)/y;
+const UP_TO_SEMICOLON = /[^\s;="'`\\]{1,64}(?: [^\s;="'`\\]{1,64}){0,7}(?=;)/y;
 const LINE_END = /[ \t]{0,32}(?:$|#|(?:\r?\n|\\n)(?!\s{0,64}[})\]]))/y;
 const CLAUSE_END = /$|[.,;!\r\n]| and | but /y;
 /** Judging only this much keeps `token=token=…` from being read to its end once for each name. */
@@ -70,8 +70,9 @@ function bareValueAt(
   const isData = inUrl || inConnectionString || inShell;
 
   const isSetting = inConnectionString || (tight && /^P(?:wd|assword)$/.test(name));
-  const spaced = isSetting && secret.kind === 'password' ? matchFrom(UP_TO_SEMICOLON, text, start)?.[0] : undefined;
-  if (spaced && !isPlaceholder(spaced) && !/[()?|+]/.test(spaced)) return { start, end: start + spaced.length };
+  const setValue = isSetting && secret.kind === 'password' ? matchFrom(UP_TO_SEMICOLON, text, start)?.[0] : undefined;
+  if (setValue && isSecret(setValue.replaceAll(' ', ''), PASSWORD) && !/[()?|+]/.test(setValue))
+    return { start, end: start + setValue.length };
 
   let pattern = tight && (inConnectionString || !inShell) ? WORD_IN_LIST : WORD;
   if (inUrl) pattern = WORD_IN_URL;

@@ -2,7 +2,7 @@ import { endOf, type Finding, matchFrom, type Span } from './finding.js';
 import { findHeaderCredentials, isHeader, startsWithScheme } from './headers.js';
 import { isPostcode } from './holders.js';
 import { type Naming, valueAt } from './named-value.js';
-import { hasHint, nextHint, type SecretName, secretName } from './secret-names.js';
+import { hasHint, nextHint, PASSWORD, type SecretName, secretName } from './secret-names.js';
 import { isSecret, isUnusual, looksLikeCode } from './secret-values.js';
 
 /** `pin` and `sig` are also the middle of many words. */
@@ -42,7 +42,6 @@ const SPACE = /[ \t]{1,8}/y;
 /** These name a secret only in a URL. */
 const SIGNATURE = /^(?:sig|x-(?:amz|goog)-signature|key|code)$/i;
 const SIGNED_URL: SecretName = { kind: 'token', strength: 'possible' };
-const PASSWORD: SecretName = { kind: 'password', strength: 'certain' };
 /** A shorter `code` is a coupon or a status. */
 const SHORTEST_CODE = 32;
 

@@ -2,7 +2,7 @@ import { RelayError } from '../../errors.js';
 import type { Withheld } from '../../wire/envelope.js';
 import { WIRE_LIMITS } from '../../wire/limits.js';
 import { formatPath, isPlainObject, type Path } from '../../wire/value.js';
-import { holderOf, isPairName, type Surroundings } from './holders.js';
+import { holderOf, isPairName, isTelling, type Surroundings } from './holders.js';
 import { distinctNames, mayBeJson, rewriteJson } from './json-text.js';
 
 export type Edit = (text: string, key: string | undefined) => { text: string; reasons: string[] } | undefined;
@@ -90,7 +90,7 @@ export function rewrite<T>(value: T, path: Path, edit: Edit, keeps?: Keeps): { v
 
   function visitObject(object: Record<string, unknown>, outer: string | undefined): Record<string, unknown> {
     const keys = Object.keys(object);
-    const around = surroundings(object, keys, outer);
+    let around: Surroundings | undefined;
     let entries: [string, unknown][] | undefined;
     let distinct: ((wanted: string) => string) | undefined;
     keys.forEach((key, index) => {
@@ -102,7 +102,12 @@ export function rewrite<T>(value: T, path: Path, edit: Edit, keeps?: Keeps): { v
       enter(name);
       listReasons();
       const before = object[key];
-      const after = visit(before, holderOf(name, before, around));
+      let holder = name;
+      if (isTelling(name)) {
+        around ??= surroundings(object, keys, outer);
+        holder = holderOf(name, before, around);
+      }
+      const after = visit(before, holder);
       here.pop();
       if (name === key && Object.is(after, before)) return;
       entries ??= Object.entries(object);

@@ -9,17 +9,22 @@ export interface SecretName {
   strength: 'certain' | 'likely' | 'possible';
 }
 
-/** Every secret's name holds one of these. `pw` and `code` are searched for with the character that follows them. */
+/**
+ * Every secret's name holds one of these. Words that begin as English ones often do are sought by their ends (Kennwort,
+ * contraseña, senha, `code=`), and `pw` with the character that follows it.
+ */
 export const nextHint = keywordSearch(
   [
     ...['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
-    ...['kennwort', 'contraseña', 'senha', 'pw:', 'pw=', 'pw ', 'pw"', "pw'", 'code='],
+    ...['nnwort', 'eña', 'nha', 'pw:', 'pw=', 'pw ', 'pw"', "pw'", 'de='],
   ],
   'i',
 );
 
+const ENDS_IN_PW = /pw(?:$|\.)/i;
+
 export function hasHint(name: string): boolean {
-  return nextHint(name, 0) !== null || /pw(?:$|\.)/i.test(name);
+  return nextHint(name, 0) !== null || ENDS_IN_PW.test(name);
 }
 
 const SUFFIX =
@@ -31,15 +36,11 @@ const NOT_A_HOLDER =
 const HARMLESS_TOKEN =
   /\b(?:next|prev|previous|page|paging|pagination|continuation|continue|cursor|marker|start|starting|resume|sync|delta|sequence|forward|backward|change|client|request|idempotency|idempotence|lock|cancel|cancellation|payment|method|card|source|public|design|color|input|output|from|to|base|quote|eos|bos|pad|unk) ?token$|\b(?:prior|pre|payment|card|return|work|travel) ?auth(?:orization)?$/;
 
+export const PASSWORD: SecretName = { kind: 'password', strength: 'certain' };
+
 const NAMES: readonly (readonly [RegExp, SecretName])[] = [
-  [
-    /(?:password|passwort|kennwort|mot de passe|contrase a|\bsenha|passwd|pass ?phrase|pass ?code)s?$/,
-    { kind: 'password', strength: 'certain' },
-  ],
-  [
-    /\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd?)$/,
-    { kind: 'password', strength: 'certain' },
-  ],
+  [/(?:password|passwort|kennwort|mot de passe|contrase a|\bsenha|passwd|pass ?phrase|pass ?code)s?$/, PASSWORD],
+  [/\b(?:db|database|smtp|mail|ftp|redis|mysql|pg|admin|root|user|auth|proxy|store|key|ssh) ?(?:pass|pwd?)$/, PASSWORD],
   [/(?<!boarding )\b(?:pass|pwd?)$/, { kind: 'password', strength: 'likely' }],
   [/\bpin(?: code| number)?$/, { kind: 'password', strength: 'possible' }],
   [/\bpriv(?:ate)? ?key$|\bclient key data$/, { kind: 'private-key', strength: 'possible' }],

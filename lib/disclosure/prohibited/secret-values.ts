@@ -7,7 +7,7 @@ const PLACEHOLDER = new RegExp(
     /(?:\$[{(]|\{\{|#\{).*|.*(?:[$#]\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}).*|\$[a-z_:]*(?:pass|pw|secret|token|key)[a-z_]*|\$\d/,
     /%\w+%|(?:%(?:\(\w+\))?[sv]\W?)+|\{[\w.]*\}|<.*>|<[a-z_-]+|\[[a-z :_-]*\]/,
     /(?:the|new|old)?[ _-]?(?:pass(?:word|wd)?|pwd?|mot de passe|passwort|kennwort|contraseña|senha)[:*]?|(?:your|insert|replace)[ _-].*|your(?:password|token|apikey)|.*[ _-]here/,
-    /redacted|hidden|masked|null|none|nil|undefined|true|false|yes|no|string|n\/a|required|optional|unchanged/,
+    /redacted|hidden|masked|null|none|nil|undefined|true|false|yes|no|string|n\/a|required|optional|unchanged|confirm|current|new|old/,
   ]
     .map(({ source }) => source)
     .join('|')})$`,

@@ -1,8 +1,11 @@
+import { matchFrom } from '../prohibited/finding.js';
 import type { Token } from './tokens.js';
 
 const LONGEST = 40;
+const MOST_GROUPS = 10;
 /** What people put between the groups of an account, a phone number or an id. */
 const GAP = /^[\s\p{Pd}./_()]{0,3}$/u;
+const DIGIT = /\d/g;
 const DECIMAL = /^\D{0,4}[\d,]+\.\d+\D{0,4}$/;
 
 const compact = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
@@ -29,26 +32,33 @@ export class Codes {
   /** Takes a text's words and numbers in turn, and gives the start of a code that ends with each. */
   searchIn(text: string): (token: Token) => number | undefined {
     if (this.known.size === 0 || !/\d/.test(text)) return () => undefined;
-    const recent: Token[] = [];
+    let recent: Token[] = [];
     let lastDigit = -Infinity;
+    let nextDigit = -Infinity;
     return (token) => {
-      if (recent.push(token) > 4 * LONGEST) recent.splice(0, 3 * LONGEST);
-      if (/\d/.test(token.text)) lastDigit = token.end;
-      return token.start - lastDigit > LONGEST ? undefined : this.longestEnding(text, recent);
+      // Far from any digit, words need no reading.
+      if (nextDigit < token.start) {
+        lastDigit = nextDigit;
+        nextDigit = matchFrom(DIGIT, text, token.start)?.index ?? Infinity;
+      }
+      if (nextDigit - token.end > LONGEST && token.start - lastDigit > LONGEST) return undefined;
+      const last = recent.at(-1);
+      if (last && !GAP.test(text.slice(last.end, token.start))) recent = [];
+      const written = text.slice(token.start, token.end);
+      if (recent.push({ ...token, text: compact(written) }) > 4 * MOST_GROUPS) recent = recent.slice(-MOST_GROUPS);
+      const isAmount = token.kind === 'number' && /\.\d\d?$/.test(written);
+      return isAmount ? undefined : this.longestEnding(recent);
     };
   }
 
-  private longestEnding(text: string, recent: readonly Token[]): number | undefined {
+  private longestEnding(recent: readonly Token[]): number | undefined {
     let found: number | undefined;
     let code = '';
-    for (let index = recent.length - 1; index >= 0 && code.length < LONGEST; index--) {
-      const { start, end, kind } = recent[index] as Token;
-      const written = text.slice(start, end);
-      const group = compact(written);
-      if (group === '' || !GAP.test(text.slice(end, recent[index + 1]?.start ?? end))) break;
-      const isAmount = code === '' && kind === 'number' && /\.\d\d?$/.test(written);
-      code = group + code;
-      if (!isAmount && this.lengths.has(code.length) && this.known.has(code)) found = start;
+    for (let back = 1; back <= Math.min(MOST_GROUPS, recent.length) && code.length < LONGEST; back++) {
+      const { start, text } = recent[recent.length - back] as Token;
+      if (text === '') break;
+      code = text + code;
+      if (this.lengths.has(code.length) && this.known.has(code)) found = start;
     }
     return found;
   }
