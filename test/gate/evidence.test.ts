@@ -125,7 +125,7 @@ describe('whatever cannot be erased', () => {
   it("calls a constraint by a digest where its id holds an amount, as the agents' copy does", async () => {
     const test = await open(desk());
     const runs = test.script('clerk', asks(credit()));
-    const chain = await begin(test, { constraints: [{ id: 'owes-3500', text: 'None', forbid: ['credit'] }] });
+    const chain = await begin(test, { constraints: [{ id: 'owes-3517', text: 'None', forbid: ['credit'] }] });
     const { message } = await chain.result();
     expect(runs[0].constraints[0].id).toMatch(/^id-[0-9a-f]{12}$/);
     expect(message).toContain(runs[0].constraints[0].id);

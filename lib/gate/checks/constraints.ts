@@ -8,7 +8,7 @@ import { POLICY_AUTHOR } from '../../wire/ids.js';
 import { WIRE_LIMITS } from '../../wire/limits.js';
 import { own } from '../../wire/value.js';
 import type { Situation } from '../events.js';
-import { holdsData } from '../public-words.js';
+import { isPublicId } from '../public-words.js';
 import type { Sender } from '../sender.js';
 
 function wording({ id, text, priority, forbid, action, rule }: ConstraintInput): string {
@@ -41,8 +41,7 @@ function restates(input: ConstraintInput, held: Constraint): boolean {
 /** The evidence names every constraint, so an id that holds data is replaced by its digest. */
 function publicId({ policy, blind }: Situation, sender: Sender, id: string): string {
   const isKnown = sender.constraints.some((held) => held.id === id);
-  const isPlain = !/\d{4}/.test(id) && !holdsData(policy, id, sender);
-  return isKnown || isPlain ? id : `id-${blind('constraint', id).slice(0, 12)}`;
+  return isKnown || isPublicId(policy, id, sender) ? id : `id-${blind('constraint', id).slice(0, 12)}`;
 }
 
 function flaw(policy: Policy, { forbid = [], action, rule }: ConstraintInput): string | undefined {

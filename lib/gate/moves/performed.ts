@@ -42,7 +42,11 @@ export function decidePerformed(draft: Draft, { permit, ref, envelope, delivery 
     case 'fail': {
       // A refusal may speak for its own attempt alone, as when the first one spent the balance.
       if (attempt > 1) return markUnknown(draft, permit, `an attempt threw, and then ${agent} refused`, true);
-      const concerns = delivery && { principal: delivery.principal, targets: [delivery.target] };
+      const concerns = delivery && {
+        principal: delivery.principal,
+        targets: [delivery.target],
+        content: [delivery.params],
+      };
       const code = publicCode(draft.policy, envelope.code, concerns);
       settle(draft, permit, { status: 'failed', code, source }, true);
       return { decision: 'allow', reason: { code, message: `${agent} refused to perform ${action}` } };
