@@ -1,5 +1,5 @@
-import { endOf, type Finding, matchFrom } from './finding.js';
-import { keywordSearch } from './keywords.js';
+import { endOf, matchFrom } from './finding.js';
+import type { KeywordReader } from './keywords.js';
 import { isPlaceholder } from './secret-values.js';
 
 const LINE = '(?:[^\\n|;&]|\\\\\\n){0,300}?';
@@ -25,16 +25,18 @@ const COMMANDS: Readonly<Record<string, string>> = {
   'identified by ': `(?=['"])`,
 };
 
-const nextProgram = keywordSearch(Object.keys(COMMANDS));
 const ARGUMENTS = new Map(Object.entries(COMMANDS).map(([name, flags]) => [name, new RegExp(flags + WORD, 'y')]));
 
-export function findCommandPasswords(text: string, _key: string | undefined, found: Finding[]): void {
-  for (let program = nextProgram(text, 0); program; program = nextProgram(text, endOf(program))) {
+export const commandPasswords: KeywordReader = {
+  keywords: Object.keys(COMMANDS),
+  read(text, program, found) {
     const pattern = ARGUMENTS.get(program[0]);
     const match = pattern && matchFrom(pattern, text, endOf(program));
     const password = match?.[1] ?? match?.[2] ?? match?.[3];
-    if (!match || password === undefined || isPlaceholder(password)) continue;
-    const end = endOf(match) - (match[3] === undefined ? 1 : 0);
-    found.push({ start: end - password.length, end, kind: 'password' });
-  }
-}
+    if (match && password !== undefined && !isPlaceholder(password)) {
+      const end = endOf(match) - (match[3] === undefined ? 1 : 0);
+      found.push({ start: end - password.length, end, kind: 'password' });
+    }
+    return endOf(program);
+  },
+};

@@ -1,5 +1,5 @@
 import { endOf, endsInEscape, type Finding, matchFrom } from './finding.js';
-import { anyOf, keywordSearch } from './keywords.js';
+import { anyOf, type KeywordReader } from './keywords.js';
 import { isPlaceholder } from './secret-values.js';
 
 // `x{20,}` keeps a backtracking entry for each character and overflows on long text, whereas `x{20}x*` keeps none.
@@ -46,7 +46,6 @@ const FORMATS: readonly (readonly [issuer: string, kind: string, prefixes: strin
   ['JWT', 'token', 'eyJ', `${URL_SAFE}{8,8192}\\.${URL_SAFE}*\\.${URL_SAFE}*(?:\\.${URL_SAFE}+\\.${URL_SAFE}+)?`],
 ];
 
-const nextPrefix = keywordSearch(FORMATS.flatMap(([, , prefixes]) => prefixes.split('|')));
 const WHOLE = new RegExp(
   FORMATS.map(([, , prefixes, rest]) => `(${anyOf(prefixes.split('|'))}${rest})`).join('|'),
   'y',
@@ -55,8 +54,9 @@ const WHOLE = new RegExp(
 /** An AWS secret key has no prefix, but it often follows its id, as in the console's CSV file. */
 const AWS_SECRET_NEXT = /[\s"',:;|]{1,16}[A-Za-z0-9+/]{40}(?![\w+/=])/y;
 
-export function findIssuedCredentials(text: string, _key: string | undefined, found: Finding[]): void {
-  for (let prefix = nextPrefix(text, 0); prefix; ) {
+export const issuedCredentials: KeywordReader = {
+  keywords: FORMATS.flatMap(([, , prefixes]) => prefixes.split('|')),
+  read(text, prefix, found) {
     const start = prefix.index;
     const before = text.slice(Math.max(0, start - 12), start);
     // Within a run such as `eyJ-eyJ-…`, only the first can start a JWT. Trying each would read the run many times.
@@ -68,9 +68,9 @@ export function findIssuedCredentials(text: string, _key: string | undefined, fo
       const secret = /^A[KS]IA/.test(prefix[0]) && matchFrom(AWS_SECRET_NEXT, text, endOf(match));
       if (secret) found.push({ start: endOf(secret) - 40, end: endOf(secret), kind });
     }
-    prefix = nextPrefix(text, endOf(match ?? prefix));
-  }
-}
+    return endOf(match ?? prefix);
+  },
+};
 
 const KEY_HEADER = /-{4,5} ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d{1,3}/g;
 const KEY_FOOTER = /-{4,5} ?END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
@@ -78,9 +78,16 @@ const KEY_FOOTER = /-{4,5} ?END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
 const LINE_BREAK = /(?:[\s"'`,>#*]|\\{1,8}[rn"]|\+(?=\s|["'])|\\(?=\s)|<br ?\/?>){0,200}/y;
 const KEY_LINE = /(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{0,100}|[A-Za-z0-9+/=]+(?:\.{3}|…)?|\.{3}|…/y;
 
-/** Finds PEM, OpenSSH, PGP and PuTTY private keys. One that is cut short ends where its base64 does. */
-export function findPrivateKeys(text: string, _key: string | undefined, found: Finding[]): void {
-  if (!text.includes('PRIVATE KEY') && !text.includes('Private-Lines')) return;
+/** PEM, OpenSSH, PGP and PuTTY private keys. One that is cut short ends where its base64 does. */
+export const privateKeys: KeywordReader = {
+  keywords: ['PRIVATE KEY', 'Private-Lines'],
+  read(text, _keyword, found) {
+    findPrivateKeys(text, found);
+    return text.length;
+  },
+};
+
+function findPrivateKeys(text: string, found: Finding[]): void {
   for (let header = matchFrom(KEY_HEADER, text, 0); header; ) {
     const end = footerEnd(text, endOf(header)) ?? keyEnd(text, endOf(header));
     if (end > endOf(header)) found.push({ start: header.index, end, kind: 'private-key' });
@@ -141,13 +148,15 @@ function headlessStart(text: string, footer: number): number {
 /** The password may hold an `@` of its own, so it runs to the last one before the host. */
 const USER_INFO = /:\/\/[^\s:/?#"'<>[\]]{0,128}:(?!\d{1,5}[/?#,])([^\s/"<>]{1,256})@(?=[\w[$<{/-])/y;
 
-export function findUrlPasswords(text: string, _key: string | undefined, found: Finding[]): void {
-  if (!text.includes('@')) return;
-  for (let at = text.indexOf('://'); at >= 0; at = text.indexOf('://', at + 3)) {
-    const match = matchFrom(USER_INFO, text, at);
+export const urlPasswords: KeywordReader = {
+  keywords: ['://'],
+  read(text, scheme, found) {
+    const match = matchFrom(USER_INFO, text, scheme.index);
     const password = match?.[1];
-    if (!match || !password || isPlaceholder(password)) continue;
-    const end = endOf(match) - 1;
-    found.push({ start: end - password.length, end, kind: 'password' });
-  }
-}
+    if (match && password && !isPlaceholder(password)) {
+      const end = endOf(match) - 1;
+      found.push({ start: end - password.length, end, kind: 'password' });
+    }
+    return endOf(scheme);
+  },
+};

@@ -1,10 +1,11 @@
 import type { ProhibitedPolicy } from '../../policy/policy.js';
 import type { Withheld } from '../../wire/envelope.js';
 import type { Path } from '../../wire/value.js';
-import { findCommandPasswords } from './commands.js';
+import { commandPasswords } from './commands.js';
 import { type Detector, type Finding, MARKER_START, markerOf } from './finding.js';
-import { findIssuedCredentials, findPrivateKeys, findUrlPasswords } from './formats.js';
-import { findNamedSecrets } from './named.js';
+import { issuedCredentials, privateKeys, urlPasswords } from './formats.js';
+import { atKeywords } from './keywords.js';
+import { findUnderKey, namedSecrets } from './named.js';
 import { findNumbers } from './numbers.js';
 import { patternDetector } from './patterns.js';
 import { findEmails, findIbans, findPhones } from './personal.js';
@@ -43,12 +44,9 @@ export function scrub<T>(value: T, path: Path, prohibited: ProhibitedPolicy): { 
 /** Where two find the same stretch, the earlier one names it. */
 function detectorsOf({ emails, phones, ibans, patterns }: ProhibitedPolicy, kinds: readonly string[]): Detector[] {
   return [
-    findPrivateKeys,
-    findIssuedCredentials,
     findNumbers,
-    findUrlPasswords,
-    findCommandPasswords,
-    findNamedSecrets,
+    atKeywords([privateKeys, issuedCredentials, urlPasswords, commandPasswords, namedSecrets]),
+    findUnderKey,
     ...(emails ? [findEmails] : []),
     ...(phones ? [findPhones] : []),
     ...(ibans ? [findIbans] : []),

@@ -1,6 +1,13 @@
-import { matchFrom } from './finding.js';
+import { type Detector, type Finding, matchFrom } from './finding.js';
 
-export type KeywordSearch = (text: string, from: number) => RegExpExecArray | null;
+/** Looks at a text only where one of its keywords stands. */
+export interface KeywordReader {
+  /** Of three characters or more. */
+  keywords: readonly string[];
+  anyCase?: boolean;
+  /** Returns where to look for the next keyword. */
+  read(text: string, keyword: RegExpExecArray, found: Finding[]): number;
+}
 
 /** A pattern that matches any of these words literally. */
 export function anyOf(words: readonly string[]): string {
@@ -8,32 +15,44 @@ export function anyOf(words: readonly string[]): string {
 }
 
 /**
- * Makes a search for words of three letters or more. A regular expression tries each word at each position; this
- * looks up one table entry, and is about twice as fast.
+ * Serves up to eight readers in one pass, and lists their findings in the order of the readers. A regular expression
+ * tries each word at each position; this looks up one table entry, with a bit for each reader.
  */
-export function keywordSearch(words: readonly string[], flags: '' | 'i' = ''): KeywordSearch {
-  const pattern = new RegExp(anyOf(words), `${flags}y`);
+export function atKeywords(readers: readonly KeywordReader[]): Detector {
+  const patterns = readers.map(({ keywords, anyCase }) => new RegExp(anyOf(keywords), anyCase ? 'iy' : 'y'));
   const starts = new Uint8Array(0x8000);
-  for (const word of words) starts[Buffer.from(word.slice(0, 3), 'latin1').reduce(roll, 0)] = 1;
-  return (text, from) => {
-    for (let at = nextStart(text, from, starts); at >= 0; at = nextStart(text, at + 1, starts)) {
-      const match = matchFrom(pattern, text, at);
-      if (match) return match;
+  for (const [index, { keywords }] of readers.entries()) {
+    for (const hash of keywords.map((word) => hashAt(word, 0))) starts[hash] = (starts[hash] as number) | (1 << index);
+  }
+  return (text, _key, found) => {
+    const progress: { from: number; found: Finding[] }[] = [];
+    for (let at = nextStart(text, 0, starts); at >= 0; at = nextStart(text, at + 1, starts)) {
+      for (let bits = starts[hashAt(text, at)] as number, index = 0; bits > 0; bits >>= 1, index++) {
+        const isDue = bits & 1 && at >= (progress[index]?.from ?? 0);
+        const keyword = isDue && matchFrom(patterns[index] as RegExp, text, at);
+        if (!keyword) continue;
+        const own = progress[index]?.found ?? [];
+        progress[index] = { from: (readers[index] as KeywordReader).read(text, keyword, own), found: own };
+      }
     }
-    return null;
+    for (const own of progress) for (const finding of own?.found ?? []) found.push(finding);
   };
 }
 
 /** The low five bits of each of the last three characters, which are the same in either case. */
-function roll(hash: number, code: number): number {
-  return ((hash << 5) | (code & 31)) & 0x7fff;
+function roll(hash: number, text: string, at: number): number {
+  // `text.charCodeAt` is three times as slow once V8 has seen strings of every representation here.
+  return ((hash << 5) | (String.prototype.charCodeAt.call(text, at) & 31)) & 0x7fff;
+}
+
+function hashAt(text: string, at: number): number {
+  return roll(roll(roll(0, text, at), text, at + 1), text, at + 2);
 }
 
 function nextStart(text: string, from: number, starts: Uint8Array): number {
   for (let at = from, hash = 0, length = text.length; at < length; at++) {
-    // `text.charCodeAt` is three times as slow once V8 has seen strings of every representation here.
-    hash = roll(hash, String.prototype.charCodeAt.call(text, at));
-    if (starts[hash] === 1 && at >= from + 2) return at - 2;
+    hash = roll(hash, text, at);
+    if (starts[hash] !== 0 && at >= from + 2) return at - 2;
   }
   return -1;
 }

@@ -1,8 +1,9 @@
 import { endOf, type Finding, matchFrom, type Span } from './finding.js';
 import { findHeaderCredentials, isHeader, startsWithScheme } from './headers.js';
 import { isPostcode } from './holders.js';
+import type { KeywordReader } from './keywords.js';
 import { type Naming, valueAt } from './named-value.js';
-import { hasHint, nextHint, PASSWORD, type SecretName, secretName } from './secret-names.js';
+import { HINTS, hasHint, PASSWORD, type SecretName, secretName } from './secret-names.js';
 import { isSecret, isUnusual, looksLikeCode } from './secret-values.js';
 
 /** `pin` and `sig` are also the middle of many words. */
@@ -45,22 +46,22 @@ const SIGNED_URL: SecretName = { kind: 'token', strength: 'possible' };
 /** A shorter `code` is a coupon or a status. */
 const SHORTEST_CODE = 32;
 
-/** Finds secrets that have no format of their own, by the name that they are given. */
-export function findNamedSecrets(text: string, key: string | undefined, found: Finding[]): void {
-  if (key !== undefined && hasHint(key)) findUnderKey(text, key, found);
-
-  for (let hint = nextHint(text, 0); hint; ) {
-    let end = endOf(hint) - (/\W$/.test(hint[0]) ? 1 : 0);
+/** Secrets that have no format of their own, found by the name that the text gives them. */
+export const namedSecrets: KeywordReader = {
+  keywords: HINTS,
+  anyCase: true,
+  read(text, hint, found) {
+    const hintEnd = endOf(hint) - (/\W$/.test(hint[0]) ? 1 : 0);
     if (hint[0] === 'pass') findBeforeName(text, hint.index, found);
-    if (!matchFrom(SHORT_HINT_IN_WORD, text, end)) {
-      end = endOf(matchFrom(NAME_REST, text, end) ?? hint);
-      if (matchFrom(MAY_HAVE_VALUE, text, end)) end = findAfterName(text, hint.index, end, found);
-    }
-    hint = nextHint(text, end);
-  }
-}
+    if (matchFrom(SHORT_HINT_IN_WORD, text, hintEnd)) return hintEnd;
+    const end = endOf(matchFrom(NAME_REST, text, hintEnd) ?? hint);
+    return matchFrom(MAY_HAVE_VALUE, text, end) ? findAfterName(text, hint.index, end, found) : end;
+  },
+};
 
-function findUnderKey(text: string, key: string, found: Finding[]): void {
+/** Finds a secret by the name of the property that holds it. */
+export function findUnderKey(text: string, key: string | undefined, found: Finding[]): void {
+  if (key === undefined || !hasHint(key)) return;
   if (isHeader(key)) findHeaderCredentials(text, 0, key, found);
   const secret = secretName(key);
   if (secret && !startsWithScheme(text) && isSecret(text, secret)) {

@@ -1,4 +1,4 @@
-import { keywordSearch } from './keywords.js';
+import { anyOf } from './keywords.js';
 
 /**
  * What a name says of its value. Under a `certain` name, such as `password`, any real value is a secret. Under a
@@ -13,18 +13,15 @@ export interface SecretName {
  * Every secret's name holds one of these. Words that begin as English ones often do are sought by their ends (Kennwort,
  * contraseña, senha, `code=`), and `pw` with the character that follows it.
  */
-export const nextHint = keywordSearch(
-  [
-    ...['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
-    ...['nnwort', 'eña', 'nha', 'pw:', 'pw=', 'pw ', 'pw"', "pw'", 'de='],
-  ],
-  'i',
-);
+export const HINTS: readonly string[] = [
+  ...['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cookie', 'credential', 'bearer', 'pin', 'sig'],
+  ...['nnwort', 'eña', 'nha', 'pw:', 'pw=', 'pw ', 'pw"', "pw'", 'de='],
+];
 
-const ENDS_IN_PW = /pw(?:$|\.)/i;
+const HINT = new RegExp(`${anyOf(HINTS)}|pw(?:$|\\.)`, 'i');
 
 export function hasHint(name: string): boolean {
-  return nextHint(name, 0) !== null || ENDS_IN_PW.test(name);
+  return HINT.test(name);
 }
 
 const SUFFIX =
