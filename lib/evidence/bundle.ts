@@ -54,6 +54,9 @@ export function bundledContent({ content }: Bundle): ContentSource | undefined {
   }
   return async (ref) => {
     const body = bodies.get(idOfRef(ref));
-    return body === undefined ? undefined : Buffer.from(body, 'base64');
+    if (body === undefined) return undefined;
+    const bytes = Buffer.from(body, 'base64');
+    // Node passes over what is not base64, where another reader could find more text. That counts as altered.
+    return bytes.toString('base64') === body ? bytes : Buffer.from(body);
   };
 }

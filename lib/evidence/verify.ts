@@ -75,9 +75,13 @@ function policyFlaw(records: readonly ChainRecord[], policies: Bundle['policies'
   return undefined;
 }
 
-function lengthFlaw({ length }: readonly ChainRecord[], bundle: Bundle, named?: ReadonlySet<string>): Flaw | undefined {
+function lengthFlaw(records: readonly ChainRecord[], bundle: Bundle, named?: ReadonlySet<string>): Flaw | undefined {
+  const { length } = records;
   const missing = (sign: string): Flaw => ({ record: length, check: 'length', message: `is missing: ${sign}.` });
   if (length < bundle.length) return missing(`the chain has at least ${bundle.length} records`);
+  const policies = new Set(records.map(({ policy }) => policy));
+  if (Object.keys(bundle.policies).some((digest) => !policies.has(digest)))
+    return missing('the bundle holds a policy that no record before it names');
   const isNamed = bundle.content?.every((object) => named?.has(idOfRef(object))) ?? true;
   return isNamed ? undefined : missing('the bundle holds content that no record before it names');
 }

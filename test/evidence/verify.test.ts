@@ -56,6 +56,12 @@ describe('a bundle', () => {
     for (const secret of SECRETS) expect(text).not.toContain(secret);
   });
 
+  it('fails where a policy has been slipped in', async () => {
+    const { bundle, verify } = await exported();
+    const policies = { ...bundle.policies, ['a'.repeat(64)]: { name: 'forged' } };
+    expect((await verify({ ...bundle, policies })).flaw?.message).toContain('a policy that no record');
+  });
+
   it('fails at whichever record is edited, removed, moved, repeated or signed by another key', async () => {
     const { bundle, tokens, verify, test } = await exported();
     const { privateKey: key } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
@@ -122,6 +128,8 @@ describe('a bundle', () => {
       const { flaw } = await verify({ ...bundle, content: bundle.content!.with(at, { ...object, body: 'AAAA' }) });
       expect(flaw).toMatchObject({ check: 'content', message: expect.stringContaining(object.key) });
     }
+    const tailed = bundle.content!.map((object) => ({ ...object, body: `${object.body}==AAAA` }));
+    expect((await verify({ ...bundle, content: tailed })).flaw).toMatchObject({ check: 'content' });
     const added = [...bundle.content!, { key: 'envelopes/triage/invented', version: '1', body: 'AAAA' }];
     expect((await verify({ ...bundle, content: added })).verdict).toBe('broken');
   });
