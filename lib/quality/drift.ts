@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { mean, permutationTest } from 'simple-statistics';
 import type { Outcome } from './observe.js';
 
@@ -6,6 +7,8 @@ export const FALSE_ALARM_RATE = 0.05;
 export const FEWEST_CHAINS = 30;
 const MOST_CHAINS = 2000;
 const SCREENING_SHUFFLES = 300;
+/** So many are made between two turns of the event loop, since the console must go on answering. */
+const SHUFFLES_AT_ONCE = 300;
 /** The smallest p-value that the shuffles can give is this many times under the strictest threshold. */
 const HEADROOM = 4;
 
@@ -74,12 +77,19 @@ function sampleOf(values: readonly number[]): number[] {
   return values.filter((_, index) => index % step === 0).map((value) => Math.round(value * 1e6));
 }
 
-function pValue({ before, after }: Comparison, tests: number, random: () => number): number {
+async function pValue({ before, after }: Comparison, tests: number, random: () => number): Promise<number> {
   const [x, y] = [sampleOf(before), sampleOf(after)];
-  // The observed order counts as one of the shuffles. Without it the p-value could be 0, and is too small.
-  const estimate = (shuffles: number): number =>
-    (permutationTest(x, y, 'two_side', shuffles, random) * shuffles + 1) / (shuffles + 1);
-  const rough = estimate(SCREENING_SHUFFLES);
+  const estimate = async (shuffles: number): Promise<number> => {
+    // The observed order counts as one of the shuffles. Without it the p-value could be 0, and is too small.
+    let extreme = 1;
+    for (let left = shuffles; left > 0; left -= SHUFFLES_AT_ONCE) {
+      const some = Math.min(left, SHUFFLES_AT_ONCE);
+      extreme += Math.round(permutationTest(x, y, 'two_side', some, random) * some);
+      await setImmediate();
+    }
+    return extreme / (shuffles + 1);
+  };
+  const rough = await estimate(SCREENING_SHUFFLES);
   if (rough > FALSE_ALARM_RATE) return rough;
   return estimate(Math.max(2000, Math.ceil((HEADROOM * tests) / FALSE_ALARM_RATE)));
 }
@@ -103,10 +113,12 @@ const summary = (values: number[]): Drift['before'] => ({
 });
 
 /** Tests the comparisons as one family. A measure that never varies cannot drift, and costs the others no power. */
-export function testDrift(family: readonly Comparison[]): Map<Comparison, Drift> {
+export async function testDrift(family: readonly Comparison[]): Promise<Map<Comparison, Drift>> {
   const tested = family.filter((comparison) => hasEnough(comparison) && varies(comparison));
   const random = shuffler();
-  const adjusted = holm(tested.map((comparison) => pValue(comparison, tested.length, random)));
+  const pValues: number[] = [];
+  for (const comparison of tested) pValues.push(await pValue(comparison, tested.length, random));
+  const adjusted = holm(pValues);
   return new Map(
     family.map((comparison) => {
       const { measure, before, after } = comparison;

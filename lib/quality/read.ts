@@ -41,9 +41,9 @@ export async function readQuality(session: Session, query: QualityQuery = {}): P
 
   if (split !== undefined) {
     const before = await newest(limit, { since, until: split });
-    return { ...assessQuality(before, await newest(limit, { since: split, until })), limited };
+    return { ...(await assessQuality(before, await newest(limit, { since: split, until }))), limited };
   }
   const chains = await newest(2 * limit, { since, until });
   const half = Math.ceil(chains.length / 2);
-  return { ...assessQuality(chains.slice(half), chains.slice(0, half)), limited };
+  return { ...(await assessQuality(chains.slice(half), chains.slice(0, half))), limited };
 }

@@ -57,7 +57,7 @@ function byName(period: readonly Observed[], by: Grouping): Map<string, Outcome[
 }
 
 /** Calibration and history modes cover both periods. Drift compares one with the other. */
-export function assessQuality(before: readonly Observed[], after: readonly Observed[]): Quality {
+export async function assessQuality(before: readonly Observed[], after: readonly Observed[]): Promise<Quality> {
   const groups = (Object.keys(NAMES) as Grouping[]).flatMap((by) => {
     const [earlier, later] = [byName(before, by), byName(after, by)];
     return [...new Set([...earlier.keys(), ...later.keys()])].sort().map((name) => {
@@ -65,7 +65,7 @@ export function assessQuality(before: readonly Observed[], after: readonly Obser
       return { by, name, outcomes: periods.flat(2), comparisons: comparisonsOf(...periods, by !== 'route') };
     });
   });
-  const drifts = testDrift(groups.flatMap(({ comparisons }) => comparisons));
+  const drifts = await testDrift(groups.flatMap(({ comparisons }) => comparisons));
   return {
     before: spanOf(before),
     after: spanOf(after),

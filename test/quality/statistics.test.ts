@@ -13,13 +13,13 @@ describe('calibration', () => {
   //   of = lambda v, how: stats.binned_statistic(c, v, how, np.arange(11) / 10).statistic
   //   n, right, gap = of(y, 'count'), of(y, 'mean'), of(c, 'mean') - of(y, 'mean')
   //   np.mean((c - y) ** 2), n @ abs(gap) / 2000, n @ gap.clip(0) / 2000, n @ (-gap).clip(0) / 2000
-  it('equals the figures that SciPy gives for the same seeded data', () => {
+  it('equals the figures that SciPy gives for the same seeded data', async () => {
     const random = seeded(42);
     const data = chains(2000, () => {
       const confidence = Math.floor(random() * 101) / 100;
       return [outcome({ confidence, correct: random() < 0.2 + 0.55 * confidence })];
     });
-    const { calibration } = assessQuality([], data).groups[0]!;
+    const { calibration } = (await assessQuality([], data)).groups[0]!;
     expect(calibration).toMatchObject({
       brier: expect.closeTo(0.2526803, 10),
       error: expect.closeTo(0.12753, 10),
@@ -34,15 +34,17 @@ describe('calibration', () => {
     ]);
   });
 
-  it('needs 30 outcomes that have both a confidence and a verdict', () => {
+  it('needs 30 outcomes that have both a confidence and a verdict', async () => {
     const half = [outcome({ confidence: 0 }), outcome({ correct: true })];
-    const groupOf = (count: number) =>
-      assessQuality(
-        [],
-        chains(count, () => [outcome({ confidence: 0, correct: false }), ...half]),
+    const groupOf = async (count: number) =>
+      (
+        await assessQuality(
+          [],
+          chains(count, () => [outcome({ confidence: 0, correct: false }), ...half]),
+        )
       ).groups[0];
-    expect(groupOf(29)).toMatchObject({ outcomes: 87, judged: 29, calibration: null });
-    expect(groupOf(30)).toMatchObject({ judged: 30, calibration: { brier: 0, error: 0 } });
+    expect(await groupOf(29)).toMatchObject({ outcomes: 87, judged: 29, calibration: null });
+    expect(await groupOf(30)).toMatchObject({ judged: 30, calibration: { brier: 0, error: 0 } });
   });
 });
 
@@ -61,13 +63,25 @@ describe('drift', () => {
   }
 
   // k = np.arange(33); stats.hypergeom(250, 32, 50).pmf(k)[abs(k / 50 - (32 - k) / 200) >= 0.14 - 1e-12].sum()
-  it("comes close to SciPy's exact p-value for periods of unequal size", () => {
-    const report = assessQuality(denying(200, 20), denying(50, 12));
+  it("comes close to SciPy's exact p-value for periods of unequal size", async () => {
+    const report = await assessQuality(denying(200, 20), denying(50, 12));
     const denied = report.groups[0]!.drift.find(({ measure }) => measure === 'denied')!;
     expect(report.method.tests).toBe(1);
     expect(denied).toMatchObject({ before: { chains: 200, mean: 0.1 }, after: { chains: 50, mean: 0.24 } });
     // Two standard errors of 2,000 shuffles.
     expect(Math.abs(denied.p! - 0.011328)).toBeLessThan(0.005);
+  });
+
+  it('lets other work run in the middle of one test', async () => {
+    let turns = 0;
+    let next = setImmediate(function count() {
+      turns++;
+      next = setImmediate(count);
+    });
+    const report = await assessQuality(denying(200, 20), denying(50, 25));
+    clearImmediate(next);
+    expect(report.method.tests).toBe(1);
+    expect(turns).toBeGreaterThan(5);
   });
 
   it("adjusts p-values by Holm's rule", () => {
@@ -78,25 +92,27 @@ describe('drift', () => {
     [{ denied: 0.25 }, ['agent denied']],
     [{ confidence: 0.55 }, ['agent confidence']],
     [{ escalated: 0.5 }, ['agent chose done', 'agent chose → expert']],
-  ])('fires on a planted shift to %o, and on nothing else', (shift, measures) => {
+  ])('fires on a planted shift to %o, and on nothing else', async (shift, measures) => {
     const random = seeded(2024);
-    expect(flagged(assessQuality(traffic(random, 300), traffic(random, 300, shift)))).toEqual(measures);
+    expect(flagged(await assessQuality(traffic(random, 300), traffic(random, 300, shift)))).toEqual(measures);
   });
 
-  it('fires in no more than its stated share of reports where nothing has changed', () => {
+  it('fires in no more than its stated share of reports where nothing has changed', async () => {
     const random = seeded(7);
-    const reports = Array.from({ length: 600 }, () => assessQuality(traffic(random, 100), traffic(random, 35)));
+    const reports = await Promise.all(
+      Array.from({ length: 600 }, () => assessQuality(traffic(random, 100), traffic(random, 35))),
+    );
     const share = reports.filter((report) => flagged(report).length > 0).length / reports.length;
     expect(share).toBeLessThanOrEqual(reports[0]!.method.falseAlarmRate);
     expect(share).toBeGreaterThan(0);
   });
 
-  it('says "too little data" under 30 chains a period, however many runs they have', () => {
+  it('says "too little data" under 30 chains a period, however many runs they have', async () => {
     const wide = (decision: 'allow' | 'deny', count: number) =>
       chains(count, () => Array(100).fill(outcome({ decision })));
-    const verdicts = (count: number) =>
-      assessQuality(wide('allow', 30), wide('deny', count)).groups[0]!.drift.map(({ verdict }) => verdict);
-    expect(verdicts(29)).toEqual(Array(3).fill('too little data'));
-    expect(verdicts(30)).toEqual(['drift', 'no drift found', 'no drift found']);
+    const verdicts = async (count: number) =>
+      (await assessQuality(wide('allow', 30), wide('deny', count))).groups[0]!.drift.map(({ verdict }) => verdict);
+    expect(await verdicts(29)).toEqual(Array(3).fill('too little data'));
+    expect(await verdicts(30)).toEqual(['drift', 'no drift found', 'no drift found']);
   });
 });
