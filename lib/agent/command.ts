@@ -5,7 +5,7 @@ import { encode } from '../wire/codec.js';
 import type { Command } from '../wire/envelope.js';
 import { CHAIN_PATTERN, chainOf, WORK_PATTERN } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
-import type { ChainRecord } from '../wire/record.js';
+import type { ChainRecord, Receipt } from '../wire/record.js';
 import { checked } from './outcome.js';
 import type { Session } from './session.js';
 import { awaitReceipt, pointAt, storeEnvelope } from './submit.js';
@@ -35,9 +35,16 @@ export function chainOfWork(id: string): string {
   );
 }
 
+/** The gate's receipt for the command stored at `key`. If none comes in time, it throws with `silence`. */
+export function awaitAnswer(session: Session, key: string, silence: string): Promise<Receipt> {
+  const patience = new AbortController();
+  const cancel = session.clock.after(ANSWER_WITHIN_MS, () => patience.abort(new RelayError('gate.timeout', silence)));
+  return awaitReceipt(session, keys.receiptFor(key), patience.signal).finally(cancel);
+}
+
 /** Commands take the same path as any envelope. This waits for the gate's answer, and throws where it refused. */
 export async function sendCommand(session: Session, sender: string, chain: string, command: Command): Promise<Answer> {
-  const { policy, clock } = session;
+  const { policy } = session;
   await session.activate();
   const envelope = checked(command);
   const content = scrub(
@@ -49,15 +56,8 @@ export async function sendCommand(session: Session, sender: string, chain: strin
   const key = keys.envelope(sender, chain, `c${randomBytes(16).toString('hex')}`);
   await pointAt(session, sender, chain, (await storeEnvelope(session, key, bytes)).ref, 0);
 
-  const patience = new AbortController();
   const silence = `The gate has not answered this ${command.kind}, which stays queued. Run "sealed-handoff doctor", then look at the trace.`;
-  const cancel = clock.after(ANSWER_WITHIN_MS, () => patience.abort(new RelayError('gate.timeout', silence)));
-  const {
-    status,
-    decision = 'note',
-    code = '',
-    message = '',
-  } = await awaitReceipt(session, keys.receiptFor(key), patience.signal).finally(cancel);
+  const { status, decision = 'note', code = '', message = '' } = await awaitAnswer(session, key, silence);
   if (status === 'refused') throw new RelayError('command.refused', `${code}: ${message}`);
   return { decision, code, message };
 }

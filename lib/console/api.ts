@@ -47,7 +47,7 @@ export interface Outputs {
   reject: Answer;
   status: operations.Status;
   chains: operations.ChainPage;
-  chain: { trace: Trace; graph: Graph; waits: operations.Wait[]; moreWaits: number };
+  chain: { trace: Trace; graph: Graph } & Pick<operations.Explanation, 'waits' | 'moreWaits' | 'writes'>;
   feedback: Answer;
   letters: operations.DeadLetters;
   redrive: operations.Redriven[];
@@ -76,8 +76,9 @@ async function count({ backend }: Session, { voters, operates }: Identity): Prom
 
 async function readChain(relay: Relay, id: string): Promise<Outputs['chain']> {
   const trace = await relay.trace(id);
-  const { waits = [], moreWaits = 0 } = trace.closed ? {} : await operations.explain(relay.session, id);
-  return { trace, graph: graphOf(trace), waits, moreWaits };
+  const isDone = trace.closed && trace.status === 'done';
+  const { waits = [], moreWaits = 0, writes } = isDone ? {} : await operations.explain(relay.session, trace.chain);
+  return { trace, graph: graphOf(trace), waits, moreWaits, writes };
 }
 
 function handlersOf(relay: Relay, identity: Identity): Handlers {

@@ -3,6 +3,8 @@ import { readTrace } from '../agent/trace.js';
 import { type OpenWork, traceOf } from '../chain/trace.js';
 import { inParallel } from '../concurrency.js';
 import { RelayError } from '../errors.js';
+import { writesMade } from '../gate/moves/writes-made.js';
+import type { WriteMade } from '../wire/delivery.js';
 import { CHAIN_PATTERN, chainOf, starterOf, WORK_PATTERN, workId } from '../wire/ids.js';
 import type { ChainRecord, Reason } from '../wire/record.js';
 import type { Work } from '../wire/state.js';
@@ -29,6 +31,8 @@ export interface Explanation {
   waits: Wait[];
   /** How many more there are. */
   moreWaits: number;
+  /** Where the chain has ended badly: its writes that took effect all the same, or may yet. */
+  writes?: WriteMade[];
 }
 
 const WAITS_SHOWN = 20;
@@ -51,9 +55,10 @@ function decisionsOnChain({ records, state }: ReadChain): ChainRecord[] {
   const decided = records.filter(isVerdict);
   const standing = new Set(new Map(decided.map((record) => [record.turn?.id, record])).values());
   const end = state.head?.ending && records.findLast(({ effects }) => effects.some(({ type }) => type === 'index'));
-  return decided.filter(
-    (record) => record === end || (standing.has(record) && ['deny', 'fail', 'unknown'].includes(record.decision)),
-  );
+  // An agent that gives up is allowed to, and its branch fails all the same.
+  const isBad = ({ decision, kind }: ChainRecord): boolean =>
+    kind === 'fail' || ['deny', 'fail', 'unknown'].includes(decision);
+  return decided.filter((record) => record === end || (standing.has(record) && isBad(record)));
 }
 
 /** A cancel or a deadline ends work without naming it, so what removed it from the state counts too. */
@@ -84,6 +89,7 @@ function verdictOnWork(
   if (open.some(({ type }) => type === 'unknown')) return 'unknown';
   if (open.length > 0) return open.every(({ type }) => type === 'hold') ? 'held' : 'waiting';
   const last = decisions.findLast(isVerdict);
+  if (last?.kind === 'fail' && last.decision === 'allow') return 'failed';
   if (last) return last.kind === 'cancel' || last.kind === 'erase' ? 'canceled' : VERDICTS[last.decision];
   throw new RelayError(
     'chain.unknown',
@@ -120,5 +126,7 @@ export async function explain(session: Session, id: string): Promise<Explanation
     ...(await causeOf(session, work, read.state.work.get(work.id) as Work)),
   }));
   const moreWaits = open.length - waits.length;
-  return { id, chain, status, verdict, decisions: decisions.map(toDecision), waits, moreWaits };
+  const { ending } = read.state.head;
+  const writes = ending && ending.status !== 'done' ? writesMade([...read.state.writes.values()]) : undefined;
+  return { id, chain, status, verdict, decisions: decisions.map(toDecision), waits, moreWaits, writes };
 }

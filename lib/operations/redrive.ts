@@ -1,9 +1,8 @@
-import { chainOfWork, sendCommand } from '../agent/command.js';
+import { awaitAnswer, chainOfWork, sendCommand } from '../agent/command.js';
 import type { Session } from '../agent/session.js';
-import { awaitReceipt, pointAt } from '../agent/submit.js';
-import { hasCode, RelayError } from '../errors.js';
+import { pointAt } from '../agent/submit.js';
+import { hasCode } from '../errors.js';
 import { OPERATOR, WORK_PATTERN } from '../wire/ids.js';
-import { keys } from '../wire/keys.js';
 import type { Ref } from '../wire/pointer.js';
 import type { LetterQuery } from './dead-letters.js';
 import type { Letter } from './letter.js';
@@ -21,8 +20,6 @@ export interface Redriven {
 
 type Said = Omit<Redriven, 'letter'>;
 
-const ANSWER_WITHIN_MS = 2 * 60_000;
-
 export const isDealtWith = ({ outcome }: Redriven): boolean => outcome === 'redriven' || outcome === 'obsolete';
 
 async function askGate(session: Session, run: string): Promise<Said> {
@@ -32,7 +29,9 @@ async function askGate(session: Session, run: string): Promise<Said> {
       run,
     });
     const outcome = decision === 'deny' || decision === 'fail' ? 'denied' : 'redriven';
-    return { run, outcome, message: `${code}: ${message}` };
+    const said = `${code}: ${message}`;
+    // A retry's reason is the old failure, which alone would read as a new one.
+    return { run, outcome, message: decision === 'retry' ? `it gets another attempt, after ${said}` : said };
   } catch (error) {
     if (hasCode(error, 'command.refused')) return { run, outcome: 'refused', message: error.message };
     throw error;
@@ -42,10 +41,8 @@ async function askGate(session: Session, run: string): Promise<Said> {
 async function resend(session: Session, chain: string, ref: Ref): Promise<Said> {
   await session.activate();
   await pointAt(session, OPERATOR, chain, ref, 0);
-  const patience = new AbortController();
   const silence = 'The gate has not answered the command, and its letter stays. Run "sealed-handoff doctor".';
-  const cancel = session.clock.after(ANSWER_WITHIN_MS, () => patience.abort(new RelayError('gate.timeout', silence)));
-  const { code, message } = await awaitReceipt(session, keys.receiptFor(ref.key), patience.signal).finally(cancel);
+  const { code, message } = await awaitAnswer(session, ref.key, silence);
   return { outcome: 'redriven', message: `${code}: ${message}` };
 }
 

@@ -1,6 +1,8 @@
 import type { Session } from '../agent/session.js';
 import type { Depth } from '../backends/ports.js';
 import { type ChainState, turnOf } from '../chain/state.js';
+import type { Finding } from '../cloudtrail/formats.js';
+import { recentFindings } from '../cloudtrail/results.js';
 import { inParallel } from '../concurrency.js';
 import { quietRuns } from '../gate/heartbeat.js';
 import { type Policy, sendersOf } from '../policy/policy.js';
@@ -32,7 +34,7 @@ export interface WaitingWork {
 export interface Status {
   relay: string;
   at: number;
-  /** No dead letter, stalled run or unknown write. */
+  /** No dead letter, stalled run or unknown write, and no finding in the last day. */
   healthy: boolean;
   /** Here `open` leaves out `held`. */
   chains: Record<ChainStatus, number>;
@@ -42,14 +44,16 @@ export interface Status {
   holds: WaitingWork[];
   stalled: WaitingWork[];
   unknownWrites: WaitingWork[];
-  /** Chains that may have an unknown write and were not read. The index marks every such chain, so there are none. */
-  unsearched: number;
+  /** CloudTrail's newest findings of the last week, newest first. */
+  findings: Finding[];
 }
 
 export interface StatusOptions {
   all?: boolean;
   onProgress?(read: number, total: number): void;
 }
+
+const DAY_MS = 24 * 60 * 60_000;
 
 export function queuesIn(policy: Policy): QueueName[] {
   return [...Object.keys(policy.agents).map(inboxOf), ...sendersOf(policy).map(outboxOf), 'timers', ...DLQS];
@@ -103,9 +107,12 @@ export async function readStatus(session: Session, { all, onProgress }: StatusOp
   const isUnknown = (open: Work): boolean => open.type === 'permit' && open.unknown === true;
   const stalled = oldestFirst(states.flatMap((state) => quietRuns(state, at)).filter((open) => !isUnknown(open)));
   const unknownWrites = oldestFirst(work.filter(isUnknown));
+  const findings = await recentFindings(session.backend.objects, { since: at - 7 * DAY_MS });
+  // Nobody can clear a finding, so one that counted for longer would hide the next trouble.
+  const fresh = findings.filter((finding) => finding.at > at - DAY_MS);
   return {
-    ...{ relay: policy.name, at, healthy: deadLetters + stalled.length + unknownWrites.length === 0 },
+    ...{ relay: policy.name, at, healthy: deadLetters + stalled.length + unknownWrites.length + fresh.length === 0 },
     ...{ chains, queues, deadLetters, holds: oldestFirst(work.filter(({ type }) => type === 'hold')) },
-    ...{ stalled, unknownWrites, unsearched: 0 },
+    ...{ stalled, unknownWrites, findings },
   };
 }

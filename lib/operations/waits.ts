@@ -58,7 +58,7 @@ export async function causeOf(session: Session, { id, owner, waitingFor = [] }: 
     return { on: 'approver', message, remedy: `Run "sealed-handoff approve ${id}", or reject it.` };
   }
   if (work.type === 'permit' && work.unknown) {
-    const remedy = `Look in the system that ${owner} writes to, then run "sealed-handoff resolve ${id}".`;
+    const remedy = `Look in the system that ${owner} writes to, then run "sealed-handoff resolve ${id} --outcome done", or "failed".`;
     return { on: 'operator', message: `${work.action} may or may not have taken effect`, remedy };
   }
   if (work.wakeAt !== undefined && work.wakeAt > clock.now()) {

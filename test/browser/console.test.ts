@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { defineRelay } from 'sealed-handoff';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
+import { storeFinding } from '../../lib/cloudtrail/results.js';
+import { findingAt } from '../cloudtrail/trail.js';
 import { deskConsole, fanOut, serve } from '../console/setup.js';
 import { breakable, deskConfig, generous } from '../operations/desk.js';
 import { open } from '../support/relay.js';
@@ -88,6 +90,20 @@ describe('chains', () => {
     await see('not seen');
   });
 
+  it('show recent findings, and the writes of a chain that was canceled', async () => {
+    const { url, start, test, session, pays } = await deskConsole();
+    pays(() => Promise.reject(new Error('lost')));
+    const chain = await start('500');
+    await test.until({ decision: 'unknown' });
+    await test.relay.cancel(chain);
+    await test.relay.resolve(`${chain}.2`, { status: 'done' });
+    await storeFinding(session.backend.objects, { ...findingAt(session.clock.now()), chain }, () => {});
+    const { page, see } = await visit(url);
+    await see('wrong-reader: intruder read <b>content</b>');
+    await page.getByRole('alert').getByRole('link').click();
+    await see('1 × refund took effect');
+  });
+
   it('stay a screenful with a 500-way delegation, whose odd branch is one click away', async () => {
     const { test, chain } = await fanOut(open, 500);
     const { page, see } = await visit((await serve(test.relay)).url);
@@ -135,6 +151,22 @@ describe('approvals', () => {
     await see('Nothing waits for ann');
     await test.until({ kind: 'reject', by: 'ann' });
     expect(paid).toEqual([{ cents: 2000 }]);
+  });
+
+  it('mark the call that repeats a write', async () => {
+    const test = await open(deskConfig());
+    const refund = (target: string, cents: number) => ({ action: 'refund', target, params: { cents } });
+    test.script('clerk', (run: any) =>
+      run.delegate(run.results ? [refund('A1', 5), refund('A2', 2000)] : [refund('A1', 5)]),
+    );
+    test.relay.agent('ledger').perform('refund', () => 'paid');
+    await test.relay.agent('front').start('clerk', { requestId: 'r', targets: ['A1', 'A2'], context: { topic: 'x' } });
+    await test.until({ decision: 'hold' });
+    const { page, see, press } = await visit((await serve(test.relay, 'ann')).url);
+    await press('2');
+    await see('is not done again');
+    const calls = await page.locator('.call').allInnerTexts();
+    expect(calls.map((call) => call.includes('Repeat'))).toEqual([true, false]);
   });
 
   it('never put another request under an open confirmation', async () => {

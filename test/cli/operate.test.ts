@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect } from 'sealed-handoff';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { storeFinding } from '../../lib/cloudtrail/results.js';
+import { findingAt } from '../cloudtrail/trail.js';
 import { clerk, desk, deskConfig, generous } from '../operations/desk.js';
 import { cli } from '../support/cli.js';
 
@@ -21,7 +23,7 @@ function project() {
     onTestFinished(() => relay.close());
   }
   const request = (topic: string) => JSON.stringify({ requestId: topic, targets: ['A1'], context: { topic } });
-  return { save, run, work, request, config };
+  return { save, run, work, request, config, local };
 }
 
 it('takes an engineer from a denial to its cause, a fixed policy and an empty DLQ', async () => {
@@ -37,6 +39,7 @@ it('takes an engineer from a denial to its cause, a fixed policy and an empty DL
     code: 1,
     stdout: expect.stringContaining(`${chain}.1  clerk  rule.failed`),
   });
+  expect((await run(['dlq', '--queue', 'failed'])).stdout).toBe('No dead letter matches.\n');
   expect(await run(['explain', `${chain}.1`])).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/rule +actions\.refund\.rule[\s\S]*policy +[0-9a-f]{12}\n +remedy +Keep within/),
@@ -108,4 +111,17 @@ it('compares two files with no config or store, and finds a bad connection', asy
     code: 1,
     stdout: expect.stringMatching(/fail +connection/),
   });
+});
+
+it('shows the write that a failed chain made, and a recent finding', async () => {
+  const { run, request, local } = project();
+  const relay: any = await connect(desk(), { local, gate: false });
+  onTestFinished(() => relay.close());
+  relay.agent('clerk').work((turn: any) => (turn.results ? turn.fail('gave_up') : clerk(turn)));
+  relay.agent('ledger').perform('refund', () => 'paid');
+  const { chain } = (await run(['send', '--wait', '--json'], request('500'))).json();
+  expect((await run(['explain', chain])).stdout).toContain(`${chain}.2  refund took effect`);
+
+  await storeFinding(relay.session.backend.objects, findingAt(Date.now()), () => {});
+  expect(await run(['status'])).toMatchObject({ code: 1, stdout: expect.stringContaining('wrong-reader: intruder') });
 });

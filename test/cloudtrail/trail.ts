@@ -13,6 +13,14 @@ export const site: any = {
 };
 export const arnOf = (role: string) => `arn:aws:iam::111122223333:role/${role}`;
 
+export const findingAt = (at: number): Finding => ({
+  kind: 'wrong-reader',
+  message: 'intruder read <b>content</b>',
+  eventId: 'event-1',
+  caller: arnOf('intruder'),
+  at,
+});
+
 const KINDS: any = { gate: 'gate', correlator: 'correlator', operator: 'operator', reviewer: 'approver' };
 const NAMES = ['intake', 'triage', 'policy', 'action', 'ledger', ...Object.keys(KINDS)];
 

@@ -172,3 +172,14 @@ describe('redriving after an outage', () => {
     });
   });
 });
+
+it('says that a handler which kept throwing gets another attempt', async () => {
+  const { test, session } = await openDesk();
+  test.script('expert', () => Promise.reject(new Error('down')));
+  await test.relay.agent('front').start('clerk', { requestId: 'throws', context: { topic: 'ask' } });
+  await test.settle();
+  await test.advance('1m');
+  expect(await redrive(session)).toMatchObject([
+    { outcome: 'redriven', message: expect.stringContaining('another attempt') },
+  ]);
+});

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
+import { storeFinding } from '../../lib/cloudtrail/results.js';
 import { explain, readStatus } from '../../lib/operations/index.js';
+import { findingAt } from '../cloudtrail/trail.js';
 import { breakable, openDesk } from './desk.js';
 
 it('gives the rule, the policy and the remedy of a denial, for the run and for its chain', async () => {
@@ -88,4 +90,39 @@ it('refuses an id that is malformed or unknown', async () => {
   await expect(explain(session, '../keys')).rejects.toMatchObject({ code: 'input.invalid' });
   for (const id of [`${chain}.9`, `front-${'0'.repeat(24)}`])
     await expect(explain(session, id)).rejects.toMatchObject({ code: 'chain.unknown' });
+});
+
+it('calls a branch that gave up failed, and names it in a chain that is done', async () => {
+  const { start, session, test } = await openDesk();
+  test.script('expert', (run: any) => run.fail('no_idea'));
+  const chain = await start('both');
+  expect((await explain(session, `${chain}.2`)).verdict).toBe('failed');
+  const { verdict, decisions, writes } = await explain(session, chain);
+  expect([verdict, writes]).toEqual(['done', undefined]);
+  expect(decisions.map(({ kind }) => kind)).toEqual(['fail', 'fail', 'done']);
+});
+
+it("lists a canceled chain's write as it stands now", async () => {
+  const { start, session, test, pays } = await openDesk();
+  pays(() => Promise.reject(new Error('lost')));
+  const chain = await start('500');
+  const run = `${chain}.2`;
+  await test.until({ decision: 'unknown' });
+  await test.relay.cancel(chain);
+  const { writes, waits } = await explain(session, chain);
+  expect(writes).toEqual([{ action: 'refund', run, status: 'unknown' }]);
+  expect(waits[0]!.remedy).toContain(`resolve ${run} --outcome done`);
+  await test.relay.resolve(run, { status: 'done' });
+  expect((await explain(session, chain)).writes).toEqual([{ action: 'refund', run, status: 'done' }]);
+});
+
+it('needs attention for a day after a finding, and lists it for a week', async () => {
+  const { session, test } = await openDesk();
+  const finding = findingAt(session.clock.now());
+  await storeFinding(session.backend.objects, finding, () => {});
+  expect(await readStatus(session)).toMatchObject({ healthy: false, findings: [finding] });
+  await test.advance('25h');
+  expect(await readStatus(session)).toMatchObject({ healthy: true, findings: [finding] });
+  await test.advance('6d');
+  expect((await readStatus(session)).findings).toEqual([]);
 });

@@ -19,10 +19,9 @@ async function list({ args, options, relay, show, progress }: Invocation<Options
   progress('Reading the DLQs');
   const { letters, unseen } = await readDeadLetters(session, query);
   const more = Object.entries(unseen).filter(([, count]) => count > 0);
+  const none = args.length > 0 || options.queue || options.code ? 'No dead letter matches.' : 'No dead letters.';
   show({ letters, unseen }, () => [
-    ...(letters.length > 0
-      ? letterLines(letters)
-      : [more.length > 0 ? 'No dead letters in sight.' : 'No dead letters.']),
+    ...(letters.length > 0 ? letterLines(letters) : [more.length > 0 ? 'No dead letters in sight.' : none]),
     ...more.map(
       ([queue, count]) =>
         `About ${count} more in ${queue}: past --limit, far back in a FIFO group, or with another reader.`,

@@ -44,7 +44,19 @@ function waitLines({ id, on, since, dueAt, message, remedy }: Wait): string[] {
   ];
 }
 
-function lines({ id, chain, status, verdict, decisions, waits, moreWaits }: Explanation, config: string): string[] {
+function writeLines({ status, writes }: Explanation): string[] {
+  if (!writes) return [];
+  return [
+    '',
+    `The chain is ${status}, but its writes are not undone:`,
+    ...writes.map(
+      ({ action, run, status }) => `  ${run}  ${action} ${status === 'done' ? 'took' : 'may have taken'} effect`,
+    ),
+  ];
+}
+
+function lines(explanation: Explanation, config: string): string[] {
+  const { id, chain, status, verdict, decisions, waits, moreWaits } = explanation;
   const shown = decisions.slice(-MOST_SHOWN);
   const isLastOnItsRun = (decided: ExplainedDecision): boolean =>
     shown.findLast(({ run, decision }) => run === decided.run && decision !== 'note') === decided;
@@ -52,6 +64,7 @@ function lines({ id, chain, status, verdict, decisions, waits, moreWaits }: Expl
     `${id}: ${verdict}${id === chain ? '' : ` (the chain is ${status})`}`,
     ...(decisions.length > shown.length ? [`${decisions.length - shown.length} earlier decisions are in --json.`] : []),
     ...shown.flatMap((decided) => decisionLines(decided, config, isLastOnItsRun(decided))),
+    ...writeLines(explanation),
     ...waits.flatMap(waitLines),
     ...(moreWaits > 0 ? ['', `${moreWaits} more are open.`] : []),
   ];

@@ -1,5 +1,5 @@
 import ms from 'ms';
-import { counted, timestamp } from '../../display/layout.js';
+import { counted, hanging, timestamp } from '../../display/layout.js';
 import { columns } from '../../display/text.js';
 import { type QueueStatus, readStatus, type Status, type WaitingWork } from '../../operations/index.js';
 import { EXIT, type Run } from '../command.js';
@@ -22,8 +22,19 @@ function queueLines(queues: readonly QueueStatus[], age: (at: number) => string)
   ];
 }
 
+function findingLines(findings: Status['findings']): string[] {
+  const rows = findings.flatMap(({ at, kind, message, eventId, chain }) =>
+    hanging(
+      `  ${timestamp(at)}`,
+      [`${kind}: ${message}`, `event ${eventId}`, ...(chain ? [`chain ${chain}`] : [])],
+      24,
+    ),
+  );
+  return rows.length > 0 ? ['', 'Recent CloudTrail findings: treat each as a security incident', ...rows] : [];
+}
+
 function lines(status: Status, most: number): string[] {
-  const { relay, at, healthy, chains, deadLetters, unsearched } = status;
+  const { relay, at, healthy, chains, deadLetters, findings } = status;
   const age = (since: number): string => ms(Math.max(0, at - since));
   const section = (work: readonly WaitingWork[], noun: string, next: string): string[] => {
     const rows = work
@@ -42,13 +53,11 @@ function lines(status: Status, most: number): string[] {
     `${relay} ${healthy ? 'is healthy' : 'needs attention'}. Chains: ${counts.join(', ') || 'none'}.`,
     '',
     ...queueLines(status.queues, age),
+    ...findingLines(findings),
     ...(deadLetters > 0 ? ['', `${counted(deadLetters, 'dead letter')}: see "dlq"`] : []),
-    ...section(status.unknownWrites, 'unknown write', '"resolve <id>"'),
+    ...section(status.unknownWrites, 'unknown write', '"resolve <id> --outcome <done|failed>"'),
     ...section(status.stalled, 'stalled run', '"explain <id>"'),
     ...section(status.holds, 'hold', '"approvals"'),
-    ...(unsearched > 0
-      ? ['', `--all also searches ${counted(unsearched, 'older done chain')} for unknown writes.`]
-      : []),
   ];
 }
 

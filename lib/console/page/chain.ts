@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import type { Trace } from '../../chain/trace.js';
 import { counted, groupBy, shortDigest } from '../../display/layout.js';
 import type { Wait } from '../../operations/index.js';
+import type { WriteMade } from '../../wire/delivery.js';
 import type { Outputs } from '../api.js';
 import type { Identity } from '../identity.js';
 import { drawGraph } from './drawing.js';
@@ -42,8 +43,16 @@ function waiting({ id, on, since, waitingFor, message, remedy }: Wait, { voters 
   return notice(tone, el('strong', 'Waiting', since && [' since ', when(since)], ': '), plainly(message), '. ', action);
 }
 
+function writesNotice(writes: readonly WriteMade[]): View {
+  const alike = groupBy(writes, ({ action, status }) => `${action} ${status}`).map(
+    ([{ action, status }, ...others]) =>
+      `${others.length + 1} × ${action} ${status === 'done' ? 'took' : 'may have taken'} effect`,
+  );
+  return notice('warn', el('strong', 'Its writes are not undone: '), alike.join(', '));
+}
+
 function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain'] }): View {
-  const { trace, graph, waits, moreWaits } = chain;
+  const { trace, graph, waits, moreWaits, writes } = chain;
   const [troubleOnly, setTroubleOnly] = useState(false);
   const chosen = graph.nodes.find(({ id }) => id === query.node);
   const toggle = el('input', { type: 'checkbox', checked: troubleOnly, onChange: () => setTroubleOnly(!troubleOnly) });
@@ -52,6 +61,7 @@ function Story({ chain, identity, query }: PageProps & { chain: Outputs['chain']
       notice('bad', el('strong', `CloudTrail finding, ${kind}: `), plainly(message), ' ', el('code', plainly(eventId))),
     ),
     trace.code && notice('bad', el('strong', plainly(trace.code), ': '), plainly(trace.message ?? '')),
+    writes && writesNotice(writes),
     groupBy(waits, ({ message }) => message).map(([oldest]) => waiting(oldest, identity)),
     moreWaits > 0 && el('p.muted', `${waits.length + moreWaits} pieces of work are open in all.`),
     drawGraph(graph, chosen, (node) => refine({ node: node === chosen ? undefined : node.id })),

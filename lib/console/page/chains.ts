@@ -1,9 +1,10 @@
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted } from '../../display/layout.js';
-import type { ChainPage, ChainStatus, ChainSummary, WaitingWork } from '../../operations/index.js';
+import type { ChainPage, ChainStatus, ChainSummary, Status, WaitingWork } from '../../operations/index.js';
 import { dropdown, fieldOf, segments } from './choices.js';
 import { el, type View } from './el.js';
+import { plainly } from './exact.js';
 import { useLive } from './live.js';
 import { badge, number, table, when } from './marks.js';
 import { chainHref, hrefOf, type Place, refine } from './place.js';
@@ -27,6 +28,16 @@ function attention(work: readonly WaitingWork[], noun: string): View {
   );
 }
 
+function findingsNotice(findings: Status['findings']): View {
+  const named = findings
+    .slice(0, MOST_NAMED)
+    .map(({ kind, message, at, chain }) =>
+      el('div', when(at), `, ${kind}: `, plainly(message), ' ', chain && el('a.id', { href: chainHref(chain) }, chain)),
+    );
+  const more = findings.length > MOST_NAMED && el('div', el('code', 'sealed-handoff status'), ' lists more.');
+  return findings.length > 0 && notice('bad', el('strong', 'Recent CloudTrail findings'), named, more);
+}
+
 function Health(): View {
   const { data } = useLive('status', {}, 5000);
   const tile = (status: ChainStatus): View => {
@@ -35,7 +46,11 @@ function Health(): View {
   };
   return [
     el('.card.tiles', { role: 'group', 'aria-label': 'All chains' }, STATUSES.map(tile)),
-    data && [attention(data.stalled, 'stalled run'), attention(data.unknownWrites, 'unknown write')],
+    data && [
+      findingsNotice(data.findings),
+      attention(data.stalled, 'stalled run'),
+      attention(data.unknownWrites, 'unknown write'),
+    ],
   ];
 }
 

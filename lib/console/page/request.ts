@@ -17,6 +17,7 @@ function constraintsOf(constraints: readonly Constraint[]): View[] {
 function callFacts(call: Call): View {
   if ('action' in call)
     return facts([
+      ['Repeat', call.repeat && 'The chain has already asked for this write, which is not done again.'],
       ['Target', exactly(call.target)],
       ['Params', exactly(call.params)],
       ['Artifacts', ifAny(call.artifacts)],
