@@ -3,13 +3,19 @@ import { NAME_PATTERN, WORD_PATTERN, WORK_PATTERN } from './ids.js';
 import { WIRE_LIMITS } from './limits.js';
 import { isPlainObject, type Path } from './value.js';
 
+/** Zod would measure any object with a `length`, and throw where that cannot be compared with a number. */
+const IF_OF_TYPE: object = { when: ({ issues }: z.core.ParsePayload): boolean => issues.length === 0 };
+
 // These two fill long lists, where `abort` stops the check at the first fault.
 const word = z.string().regex(WORD_PATTERN, { abort: true });
-const identifier = z.string().min(1, { abort: true }).max(WIRE_LIMITS.identifier);
+const identifier = z
+  .string()
+  .min(1, { ...IF_OF_TYPE, abort: true })
+  .max(WIRE_LIMITS.identifier, IF_OF_TYPE);
 const work = z.string().regex(WORK_PATTERN);
 const milliseconds = z.int().positive();
 const share = z.number().min(0).max(1);
-const targets = z.union([z.literal('any'), z.array(identifier).max(WIRE_LIMITS.targets)]);
+const targets = z.union([z.literal('any'), z.array(identifier).max(WIRE_LIMITS.targets, IF_OF_TYPE)]);
 
 /** An outcome's code goes into the evidence, so it must look like one: a few words, and no long number. */
 export const CODE_PATTERN: RegExp = /^(?!.*\d{4})(?:[a-z][a-z0-9_.-]{0,47}|[A-Z][A-Z0-9_.]{0,47})$/;
@@ -33,12 +39,12 @@ export type Step = z.infer<typeof stepSchema>;
 
 export const constraintSchema = z.strictObject({
   id: word,
-  text: z.string().min(1).max(WIRE_LIMITS.constraintText),
+  text: z.string().min(1, IF_OF_TYPE).max(WIRE_LIMITS.constraintText, IF_OF_TYPE),
   /** Higher comes first. The default is 0. */
   priority: z.number().optional(),
-  forbid: z.array(word).max(WIRE_LIMITS.capabilities).optional(),
+  forbid: z.array(word).max(WIRE_LIMITS.capabilities, IF_OF_TYPE).optional(),
   action: word.optional(),
-  rule: z.string().max(WIRE_LIMITS.ruleLength).optional(),
+  rule: z.string().max(WIRE_LIMITS.ruleLength, IF_OF_TYPE).optional(),
 });
 export type ConstraintInput = z.infer<typeof constraintSchema>;
 
@@ -50,7 +56,7 @@ export const artifactSchema = z.object({
 });
 export type Artifact = z.infer<typeof artifactSchema>;
 
-const artifacts = z.array(artifactSchema).max(WIRE_LIMITS.artifacts).optional();
+const artifacts = z.array(artifactSchema).max(WIRE_LIMITS.artifacts, IF_OF_TYPE).optional();
 /** What the sender's own filter removed. */
 const withheld = z.array(withheldSchema).optional();
 
@@ -58,10 +64,10 @@ const agentCallSchema = z.strictObject({
   to: z.string(),
   task: z.string().optional(),
   context: z.unknown().optional(),
-  can: z.array(z.string()).max(WIRE_LIMITS.capabilities).optional(),
+  can: z.array(z.string()).max(WIRE_LIMITS.capabilities, IF_OF_TYPE).optional(),
   targets: targets.optional(),
-  constraints: z.array(constraintSchema).max(WIRE_LIMITS.constraints).optional(),
-  questions: z.array(z.string()).max(WIRE_LIMITS.questions).optional(),
+  constraints: z.array(constraintSchema).max(WIRE_LIMITS.constraints, IF_OF_TYPE).optional(),
+  questions: z.array(z.string()).max(WIRE_LIMITS.questions, IF_OF_TYPE).optional(),
   deadlineMs: milliseconds.optional(),
   artifacts,
   withheld,
@@ -88,11 +94,11 @@ export type MemoryWrite = z.infer<typeof memoryWriteSchema>;
 
 /** What any outcome may carry beside its own fields. */
 const extras = {
-  history: z.array(stepSchema).max(WIRE_LIMITS.steps).optional(),
-  memory: z.array(memoryWriteSchema).max(WIRE_LIMITS.memoryWrites).optional(),
+  history: z.array(stepSchema).max(WIRE_LIMITS.steps, IF_OF_TYPE).optional(),
+  memory: z.array(memoryWriteSchema).max(WIRE_LIMITS.memoryWrites, IF_OF_TYPE).optional(),
   reviews: z
     .array(z.strictObject({ artifact: artifactSchema, verdict: z.enum(['approved', 'rejected']) }))
-    .max(WIRE_LIMITS.artifacts)
+    .max(WIRE_LIMITS.artifacts, IF_OF_TYPE)
     .optional(),
   confidence: share.optional(),
   /** The share of repeated decisions that agreed with this one. */
@@ -128,7 +134,7 @@ const outcomeSchemas = [
   z.strictObject({ kind: z.literal('handoff'), call: agentCallSchema, ...extras }),
   z.strictObject({
     kind: z.literal('delegate'),
-    calls: z.array(z.union([agentCallSchema, actionCallSchema])).max(WIRE_LIMITS.calls),
+    calls: z.array(z.union([agentCallSchema, actionCallSchema])).max(WIRE_LIMITS.calls, IF_OF_TYPE),
     ...extras,
   }),
   z.strictObject({ kind: z.literal('done'), value: z.unknown().optional(), artifacts, ...extras }),

@@ -74,7 +74,8 @@ export function flatten(root: unknown, limit: number = WIRE_LIMITS.envelopeBytes
     if (Array.isArray(value)) return Array.from(value, (item, index) => child(index, item));
     if (isBytes(value)) return lift(kindOfBytes(value), asBytes(value));
     if (isPlainObject(value)) {
-      const copy: Record<string, unknown> = Object.create(null);
+      // An object without a prototype takes several times the memory, and only this key needs one.
+      const copy: Record<string, unknown> = Object.hasOwn(value, '__proto__') ? Object.create(null) : {};
       for (const key of Object.keys(value)) if (value[key] !== undefined) copy[key] = child(key, value[key]);
       return copy;
     }

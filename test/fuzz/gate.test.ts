@@ -122,6 +122,13 @@ describe('the gate gives a coded answer, and the rest of the batch its own', () 
   );
 
   it.for([
+    '{"kind":"done","history":{"length":{"toString":null}}}',
+    '{"kind":"handoff","call":{"to":"helper","targets":[{"length":{"toString":null}}]}}',
+  ])('to an object that poses as a list or a text: %s', (json) =>
+    survives('clerk', answering(Promise.resolve(fromJson(json)))),
+  );
+
+  it.for([
     ['a memory write', (zeros) => `{"kind":"done","memory":[{"segment":"notes","key":"k","value":${zeros}}]}`],
     ['a result', (zeros) => `{"kind":"done","value":${zeros}}`],
     [

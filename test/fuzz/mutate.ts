@@ -53,7 +53,15 @@ function copy(original: any): any {
 const put = (holder: object, key: string, item: unknown) =>
   Object.defineProperty(holder, key, { value: copy(item), enumerable: true, writable: true, configurable: true });
 
+const CONTENT = ['context', 'params', 'value', 'content', 'facts'];
+
+/** Edits here, and a text in place of a text, pass the envelope's schema and so reach the checks behind it. */
+const contentIn = (places: [any, string][]) =>
+  places.filter(([, key]) => CONTENT.includes(key)).flatMap(([holder, key]) => placesIn(holder[key]));
+
 const edit = fc.record({
+  aim: fc.constantFrom('anywhere', 'content', 'text'),
+  text: fc.constantFrom(...AWKWARD_NAMES, ...WORDS, ...TEXTS, ...LONG),
   how: fc.constantFrom('replace', 'replace', 'remove', 'add', 'graft'),
   at: fc.noBias(fc.nat()),
   from: fc.noBias(fc.nat()),
@@ -65,10 +73,14 @@ const edit = fc.record({
 export const edits = fc.array(edit, { maxLength: 3 }).map((list) => {
   const apply = (original: unknown): any => {
     const root = [copy(original)];
-    for (const { how, at, from, name, value } of list) {
-      const places = placesIn(root);
+    for (const { aim, text, how, at, from, name, value } of list) {
+      const all = placesIn(root);
+      const texts = all.filter(([holder, key]) => typeof holder[key] === 'string');
+      const aimedAt = { anywhere: all, content: contentIn(all), text: texts }[aim];
+      const places = aimedAt.length > 0 ? aimedAt : all;
       const [[holder, key], [source, sourceKey]] = [places[at % places.length]!, places[from % places.length]!];
-      if (how === 'replace' || holder === root) put(holder, key, value);
+      if (aim === 'text') put(holder, key, text);
+      else if (how === 'replace' || holder === root) put(holder, key, value);
       else if (how === 'graft') put(holder, key, source[sourceKey]);
       else if (!Array.isArray(holder)) how === 'add' ? put(holder, name, value) : delete holder[key];
       else how === 'add' ? holder.push(copy(holder[Number(key)])) : holder.splice(Number(key), 1);

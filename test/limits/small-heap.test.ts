@@ -38,9 +38,8 @@ it('refuses whatever is past a limit under a heap of 256 MB, in the SDK and in t
     folder,
   ];
   const { seen, errors } = JSON.parse(await runProgram(root, command, { timeout: 110_000 }));
-  if (process.env.SHOW_TIMES) console.table(seen);
   expect(errors).toEqual([]);
-  expect(Object.fromEntries(Object.entries<any>(seen).map(([name, { code }]) => [name, code]))).toEqual({
+  expect(seen).toEqual({
     'a bomb': 'limit.bytes',
     'a bomb that understates its size': 'integrity.malformed',
     'tiny values': 'limit.bytes',

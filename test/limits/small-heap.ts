@@ -1,4 +1,4 @@
-// Run by small-heap.test.ts under a small heap. Prints what became of each input, and how long that took.
+// Run by small-heap.test.ts under a small heap. Prints what became of each input.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineRelay } from 'sealed-handoff';
@@ -19,12 +19,11 @@ const test: any = await testRelay(
   }),
 );
 const { objects, queues } = test.backend;
-const seen: Record<string, { code: string; ms: number }> = {};
+const seen: Record<string, string> = {};
 
 async function attempt(name: string, options: () => object, outcome?: () => Buffer) {
   // Says which input it was, should the heap run out.
   console.error(name);
-  const began = performance.now();
   let code: string;
   try {
     const chain = await test.relay.agent('intake').start('clerk', { requestId: name, targets: ['A'], ...options() });
@@ -40,7 +39,7 @@ async function attempt(name: string, options: () => object, outcome?: () => Buff
   } catch (error: any) {
     code = `SDK ${error.code}`;
   }
-  seen[name] = { code, ms: Math.round(performance.now() - began) };
+  seen[name] = code;
 }
 
 const folder = process.argv[2]!;
