@@ -15,6 +15,8 @@ import { Crew } from './crew.js';
 const ROLES = ['intake', 'gate', 'gate', 'triage', 'clerk', 'ledger', 'ledger'];
 /** Less than a heartbeat, so that a chain which only a resend would rescue counts as lost. */
 const PATIENCE_MS = 10 * 60_000;
+/** Each kill hides messages for a lease, so on a slow emulator the killing must stop by itself. */
+const KILLING_MS = 75_000;
 
 export interface Ordeal {
   folder: string;
@@ -81,7 +83,8 @@ export async function endure(ordeal: Ordeal) {
   };
   try {
     for (const role of ROLES) crew.add(role);
-    while (books.read('wire').length < 0.8 * chains) {
+    const spareAt = Date.now() + KILLING_MS;
+    while (books.read('wire').length < 0.8 * chains && Date.now() < spareAt) {
       await wait(randomInt(2 * killEveryMs));
       crew.killOne();
     }
