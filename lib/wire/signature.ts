@@ -33,7 +33,17 @@ const typeOf = (type: SignedType | 'certificate'): string => `sealed-handoff.${t
 const toSegment = (value: unknown): string => Buffer.from(JSON.stringify(value)).toString('base64url');
 const fromSegment = <T>(segment: string): T => JSON.parse(Buffer.from(segment, 'base64url').toString()) as T;
 
-/** The header and payload. Links hash this, because an ECDSA signature has two valid forms. */
+const CURVE_ORDER = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n;
+
+/** Anyone can turn (r, s) into the equally valid (r, n − s). Only the lower counts, so a token has one spelling. */
+function lowForm(signature: Uint8Array): string {
+  const bytes = Buffer.from(signature);
+  const s = BigInt(`0x0${bytes.toString('hex', 32)}`);
+  if (s > CURVE_ORDER / 2n) bytes.write((CURVE_ORDER - s).toString(16).padStart(64, '0'), 32, 'hex');
+  return bytes.toString('base64url');
+}
+
+/** The header and payload, which is what links hash. */
 export function signedPart(token: string): string {
   return token.slice(0, token.lastIndexOf('.'));
 }
@@ -56,7 +66,7 @@ export class Seal {
     const key = publicKey.export({ type: 'spki', format: 'der' }).toString('base64url');
     const certificate: Certificate = { relay, key, from: now - SKEW_MS, until: now + KEY_LIFE_MS };
     const signed = `${toSegment({ alg: 'ES256', typ: typeOf('certificate') })}.${toSegment(certificate)}`;
-    const signature = Buffer.from(await rootSign(Buffer.from(signed))).toString('base64url');
+    const signature = lowForm(await rootSign(Buffer.from(signed)));
     return new Seal(privateKey, certificate, `${signed}.${signature}`);
   }
 
@@ -67,7 +77,7 @@ export class Seal {
   sign(type: SignedType, at: number, claims: object): string {
     const header = toSegment({ alg: 'ES256', typ: typeOf(type), cert: this.certificateToken });
     const signed = `${header}.${toSegment({ v: FORMAT, relay: this.certificate.relay, at, ...claims })}`;
-    return `${signed}.${sign('sha256', Buffer.from(signed), { key: this.key, ...RAW_SIGNATURE }).toString('base64url')}`;
+    return `${signed}.${lowForm(sign('sha256', Buffer.from(signed), { key: this.key, ...RAW_SIGNATURE }))}`;
   }
 }
 
@@ -84,7 +94,7 @@ function holds(token: string, key: KeyObject): boolean {
   const signature = Buffer.from(encoded, 'base64url');
   return (
     token.split('.').length === 3 &&
-    signature.toString('base64url') === encoded &&
+    lowForm(signature) === encoded &&
     verify('sha256', Buffer.from(signed), { key, ...RAW_SIGNATURE }, signature)
   );
 }

@@ -20,10 +20,16 @@ describe('a signature', () => {
     expect(payloadOf(verified)).toEqual({ v: 1, relay: 'desk', at: NOW, to: 'b' });
   });
 
-  it('is accepted when jose made it', async () => {
+  it('is accepted when jose made it, in the lower of its two forms alone', async () => {
     const { publicKey, privateKey } = keyPair();
-    const signed = (claims: object, header: object, key: any) =>
-      new CompactSign(Buffer.from(JSON.stringify(claims))).setProtectedHeader({ alg: 'ES256', ...header }).sign(key);
+    // Signing is random, and gives either form. The top bit of s tells them apart.
+    const signed = async (claims: object, header: object, key: any, topBit = 0): Promise<string> => {
+      const signer = new CompactSign(Buffer.from(JSON.stringify(claims)));
+      const token = await signer.setProtectedHeader({ alg: 'ES256', ...header }).sign(key);
+      return Buffer.from(token.split('.')[2]!, 'base64url')[32]! >> 7 === topBit
+        ? token
+        : signed(claims, header, key, topBit);
+    };
     const key = publicKey.export({ type: 'spki', format: 'der' }).toString('base64url');
     const cert = await signed(
       { relay: 'desk', key, from: NOW, until: NOW },
@@ -32,6 +38,8 @@ describe('a signature', () => {
     );
     const claims = { v: 1, relay: 'desk', at: NOW };
     expect(opened(await signed(claims, { typ: 'sealed-handoff.pointer', cert }, privateKey))).toEqual(claims);
+    const higher = await signed(claims, { typ: 'sealed-handoff.pointer', cert }, privateKey, 1);
+    expect(() => opened(higher)).toThrow(/does not match its signature/);
   });
 
   it('is refused with any one character changed', async () => {
