@@ -138,13 +138,8 @@ async function readEnds(
   { id, calls }: OpenDelegation,
 ): Promise<Resumption['sources'] | Denial> {
   const endings = Array.from({ length: calls }, (_, index) => state.slots.get(slotId({ delegation: id, index })));
-  let room = WIRE_LIMITS.decisionBytes;
-  const ends = await inParallel(endings, async (ending) => {
-    const read = ending?.source && room >= 0 ? await reader.envelope(ending.source.ref) : undefined;
-    if (read && !isDenial(read)) room -= read.size;
-    return contentOf(read);
-  });
-  return room >= 0 ? ends : OVERSIZED;
+  const refs = endings.map((ending) => ending?.source?.ref);
+  return (await reader.envelopes(refs, WIRE_LIMITS.resultsWeight))?.map(contentOf) ?? OVERSIZED;
 }
 
 export async function gatherResumption(sources: Sources, delegation: OpenDelegation): Promise<Resumption | Denial> {

@@ -1,9 +1,11 @@
 import { refToStored } from '../chain/content.js';
 import { type ChainState, slotId, turnOf } from '../chain/state.js';
 import type { Denial } from '../policy/denial.js';
+import { storedLimit } from '../wire/codec.js';
 import type { Command, EnvelopeOf } from '../wire/envelope.js';
 import { chainOf, numberOf, OPERATOR, starterOf } from '../wire/ids.js';
 import { keys } from '../wire/keys.js';
+import { WIRE_LIMITS } from '../wire/limits.js';
 import type { Ref } from '../wire/pointer.js';
 import type { ChainRecord } from '../wire/record.js';
 import type { OpenHold, OpenPermit, OpenRun, Turn } from '../wire/state.js';
@@ -36,7 +38,7 @@ export function awaited({ work }: ChainState, run: string): OpenRun | OpenPermit
 /** A run's outcome as it is stored, whether or not its pointer has arrived. */
 export async function storedOutcome({ reader }: Sources, { agent, id }: Turn): Promise<Ref | undefined> {
   const key = keys.outcome(agent, id);
-  const stored = await reader.objects.get(key);
+  const stored = await reader.objects.get(key, { maxBytes: storedLimit(WIRE_LIMITS.envelopeBytes) });
   return stored && refToStored(key, stored);
 }
 
@@ -97,7 +99,7 @@ async function ofRedrive(sources: CommandSources, run: string): Promise<Subject>
 
   const records = await sources.records();
   const effects = effectsAround(records, run);
-  const hold = [...state.work.values()].find((work) => work.type === 'hold' && work.turn.id === run);
+  const hold = [...state.work.values()].find((work) => work.type === 'hold' && [work.id, work.turn.id].includes(run));
   if (hold?.type === 'hold') {
     return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope), effects };
   }

@@ -71,7 +71,10 @@ it('exports a bundle that verifies against the KMS key and the log files, as IAM
   writeFileSync(key, (await cli(['key', ...connected])).stdout);
   await cli(['export', story.refund.trace.chain, '--out', bundle, '--content', ...connected]);
   const { code, stdout } = await cli(['verify', bundle, '--key', key, '--cloudtrail', folder]);
-  expect([code, stdout]).toEqual([0, expect.stringContaining('8 confirmed, 0 not yet delivered, 0 missing')]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringContaining(`${story.refund.trace.records.length} confirmed, 0 not yet delivered, 0 missing`),
+  ]);
   expect(await deployment.refusals()).toEqual([]);
 });
 

@@ -22,9 +22,10 @@ const LETTER_FILTERS: Options = [
 export const OPERATE: readonly CommandSpec[] = [
   {
     usage: 'status',
-    summary: 'Show queue depths, the oldest message, holds, stalled runs and unknown writes',
-    details: 'Exits with 1 while there is a dead letter, a stalled run or an unknown write.',
-    options: [{ flags: '--all', description: 'search every ended chain for unknown writes, and list everything' }],
+    summary: 'Show queue depths, the oldest message, holds, stalled runs, unknown writes and findings',
+    details:
+      'Exits with 1 while there is a dead letter, a stalled run, an unknown write, or a CloudTrail finding of the last day.',
+    options: [{ flags: '--all', description: 'read every chain, and list everything' }],
     load: () => import('../commands/status.js'),
   },
   {

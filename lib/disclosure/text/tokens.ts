@@ -45,12 +45,6 @@ export function eachToken(text: string, visit: (token: Token) => void): void {
   }
 }
 
-export function tokensOf(text: string): Token[] {
-  const tokens: Token[] = [];
-  eachToken(text, (token) => tokens.push(token));
-  return tokens;
-}
-
 /** `$35`, `35 EUR` and `35.00` are written as money; `35` is not. */
 export function isMoney(text: string, { start, end }: Token): boolean {
   return (

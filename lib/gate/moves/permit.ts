@@ -129,7 +129,7 @@ export function markUnknown(draft: Draft, permit: OpenPermit, why: string, answe
     reason: {
       code: 'write.unknown',
       message: `${permit.action} may or may not have taken effect: ${why}`,
-      remedy: `Look in the system that ${permit.agent} writes to, then run "sealed-handoff resolve ${permit.id}".`,
+      remedy: `Look in the system that ${permit.agent} writes to, then run "sealed-handoff resolve ${permit.id} --outcome done", or "failed".`,
     },
   };
 }
