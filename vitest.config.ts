@@ -12,6 +12,7 @@ export default defineConfig({
   },
   test: {
     setupFiles: ['test/support/offline.ts'],
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 300_000,
     projects: [
