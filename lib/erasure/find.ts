@@ -26,6 +26,16 @@ export async function* indexed(objects: Objects): AsyncGenerator<IndexEntry> {
   for await (const key of objects.list('index/')) yield parseIndexKey(key);
 }
 
+/** The chains that have a stored start, other than the `known` ones. */
+export async function startsBeyond(objects: Objects, known: ReadonlySet<string>): Promise<string[]> {
+  const chains: string[] = [];
+  for await (const key of objects.list('envelopes/')) {
+    const chain = key.split('/')[2] ?? '';
+    if (!known.has(chain) && CHAIN_PATTERN.test(chain) && key === startKey(chain)) chains.push(chain);
+  }
+  return chains;
+}
+
 /** Undefined where the start is gone or names nobody. */
 async function principalOfStart(objects: Objects, chain: string): Promise<string | undefined> {
   const limit = WIRE_LIMITS.envelopeBytes;
@@ -48,13 +58,8 @@ export async function chainsOf(objects: Objects, principal: string, looked: (cou
     if (read.add(chain).size % 1000 === 0) looked(read.size);
   }
 
-  const unread: string[] = [];
-  for await (const key of objects.list('envelopes/')) {
-    const chain = key.split('/')[2] ?? '';
-    if (!read.has(chain) && CHAIN_PATTERN.test(chain) && key === startKey(chain)) unread.push(chain);
-  }
   const unreadable: string[] = [];
-  await inParallel(unread, async (chain) => {
+  await inParallel(await startsBeyond(objects, read), async (chain) => {
     try {
       if ((await principalOfStart(objects, chain)) === principal) chains.add(chain);
     } catch (error) {

@@ -6,7 +6,7 @@ import type { MemoryEntry } from '../wire/delivery.js';
 import { keys } from '../wire/keys.js';
 import { WIRE_LIMITS } from '../wire/limits.js';
 import type { ChainRecord } from '../wire/record.js';
-import { indexed } from './find.js';
+import { indexed, startsBeyond } from './find.js';
 import { deliveryFolders, type Folders } from './folders.js';
 
 const CHAINS_AT_ONCE = 4;
@@ -42,9 +42,13 @@ export async function annexesWithCopies(
   folders: Folders,
   { chain, principal }: { chain: string; principal: string },
 ): Promise<string[]> {
-  const others = new Set<string>();
-  for await (const entry of indexed(objects))
+  const [others, known] = [new Set<string>(), new Set<string>()];
+  for await (const entry of indexed(objects)) {
+    known.add(entry.chain);
     if (entry.principal === principal && entry.chain !== chain) others.add(entry.chain);
+  }
+  // A gate stages a start's annex before the chain is in the index.
+  for (const other of await startsBeyond(objects, known)) others.add(other);
   const found = await inParallel(
     [...others],
     (other) => annexesIn(objects, log, folders, other, chain),

@@ -38,11 +38,15 @@ export class Effects {
   ) {}
 
   async carryOut(due: readonly Due[]): Promise<void> {
-    for (const inPhase of PHASES) {
-      const phase = due.filter(({ effect }) => inPhase(effect));
-      if (phase.length > 0) await inParallel(phase, (one) => this.apply(one), EFFECTS_AT_ONCE);
+    try {
+      for (const inPhase of PHASES) {
+        const phase = due.filter(({ effect }) => inPhase(effect));
+        if (phase.length > 0) await inParallel(phase, (one) => this.apply(one), EFFECTS_AT_ONCE);
+      }
+    } finally {
+      // Also after a fault: the message may not come again, if another gate has dealt with it meanwhile.
+      await this.undoOutrun(due.filter(({ effect }) => effect.type === 'ask' || effect.type === 'remember'));
     }
-    await this.undoOutrun(due.filter(({ effect }) => effect.type === 'ask' || effect.type === 'remember'));
   }
 
   /** While these writes were on their way, another gate may have closed the hold, or an operator erased the chain. */

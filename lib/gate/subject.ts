@@ -93,12 +93,14 @@ async function ofUndecided(sources: CommandSources, turn: Turn): Promise<Subject
 
 async function ofRedrive(sources: CommandSources, run: string): Promise<Subject> {
   const { state } = sources;
-  const open = awaited(state, run);
-  if (open) return ofUndecided(sources, turnOf(open));
   if (!state.head && numberOf(run) === 0) return ofUndecided(sources, startTurn(run));
-
   const records = await sources.records();
   const effects = effectsAround(records, run);
+  const open = awaited(state, run);
+  if (open) {
+    const subject = await ofUndecided(sources, turnOf(open));
+    return { ...subject, effects: [...effects, ...(subject.effects ?? [])] };
+  }
   const hold = [...state.work.values()].find((work) => work.type === 'hold' && [work.id, work.turn.id].includes(run));
   if (hold?.type === 'hold') {
     return { type: 'hold', hold, outcome: await gatherOutcome(sources, hold.turn, hold.envelope), effects };

@@ -90,6 +90,16 @@ describe('a redrive after a long outage', () => {
     expect(await chain.result()).toMatchObject({ value: [{ code: 'approval.expired' }] });
   });
 
+  it('sends the notice of a write that is still unknown', async () => {
+    const config = desk({ credit: { deadline: '1m' } });
+    const { test, mend } = await broken(config, (request, queue) => request === 'queues.send' && queue === 'notices');
+    test.script('clerk', asks(credit()));
+    ledger(test, () => new Promise(() => {}));
+    await begin(test);
+    await mend();
+    expect(await test.notices()).toMatchObject([{ type: 'unknown-write' }]);
+  });
+
   it('clears the letter of an answer that came after a cancel', async () => {
     const { test, mend } = await broken(
       desk(),
@@ -117,6 +127,21 @@ describe('a write that another gate has outrun', () => {
     land();
     await test.settle();
     expect(await test.relay.approver('first').pending()).toEqual([]);
+  });
+
+  it('leaves no closed hold on the list, though a later effect of its gate failed', async () => {
+    const { wrap, begun, land } = slowWrite('holds/');
+    const noNotices = intercept((request, [queue], proceed) =>
+      queue === 'notices' && request === 'queues.send' ? Promise.reject(outage()) : proceed(),
+    );
+    const test = await open(desk(approved), { wrap: (backend) => noNotices(wrap(backend)) });
+    test.script('clerk', asks(credit()));
+    const chain = await begin(test);
+    await begun;
+    await chain.cancel();
+    land();
+    await test.settle();
+    expect(await listed(test, 'holds/')).toEqual([]);
   });
 
   it('is taken off the list by the next vote, if it landed after its writer gave up', async () => {
@@ -168,6 +193,27 @@ describe('a write that another gate has outrun', () => {
     await handleAll(coldGate(), 'outbox/intake', messages);
     expect(await listed(test, 'deliveries/')).toEqual([]);
   });
+});
+
+it("erases a chain's memory from the annex of a start that is not committed yet", async () => {
+  let isDown = false;
+  const wrap = intercept((request, [key], proceed) =>
+    isDown && creating('chains/')(request, key) && !key.includes(first.id) ? Promise.reject(outage()) : proceed(),
+  );
+  const test = await open(desk(remembering), { wrap });
+  test.script('clerk', (run) => {
+    run.remember('notes', 'mood', 'cross');
+    return run.done();
+  });
+  const first = await begin(test, { principal: 'ann' });
+  await first.result();
+  isDown = true;
+  const second = await begin(test, { principal: 'ann', requestId: 'second' });
+  await test.settle();
+  const staged = () => listed(test, `deliveries/clerk/${second.id}/`);
+  expect(await staged()).toHaveLength(2);
+  await test.relay.erase({ chain: first.id });
+  expect(await staged()).toHaveLength(1);
 });
 
 it('takes a start that is retried after an erasure for a repeat', async () => {
