@@ -1,10 +1,13 @@
 import { LONGEST_DELAY_MS } from '../backends/ports.js';
 import type { ChainState } from '../chain/state.js';
+import { RelayError } from '../errors.js';
 import { keys } from '../wire/keys.js';
-import type { Tick } from '../wire/pointer.js';
 import type { Effect } from '../wire/record.js';
 import type { OpenPermit, OpenRun } from '../wire/state.js';
+import type { Arrival } from './arrival.js';
 import type { Sources } from './gather.js';
+
+type TickArrival = Extract<Arrival, { type: 'tick' }>;
 
 const BEAT_MS = LONGEST_DELAY_MS;
 
@@ -23,15 +26,23 @@ function isTimeToResend(ageMs: number): boolean {
 }
 
 /** What a tick does besides what has fallen due. It writes no record, so it leaves every sequence hint true. */
-export async function onTick({ state, now, reader }: Sources, tick: Tick, messageId: string): Promise<Effect[]> {
+export async function onTick(
+  { state, now, reader }: Sources,
+  { tick, messageId, redelivered }: TickArrival,
+): Promise<Effect[]> {
   if (tick.wake) return [{ type: 'deliver', run: tick.wake }];
   const { head, work } = state;
   const dues = [head?.ending ? undefined : head?.dueAt, ...[...work.values()].map(({ dueAt }) => dueAt)].filter(
     (at) => at !== undefined,
   );
   if (!head || dues.length === 0) return [];
-  // This gate's clock may be behind the one that set the timer.
-  if (!tick.beat) return now < tick.at ? [{ type: 'timer', at: tick.at }] : [];
+  if (!tick.beat) {
+    if (now >= tick.at) return [];
+    // This gate's clock is behind the one that set the timer.
+    if (!redelivered) return [{ type: 'timer', at: tick.at }];
+    // Another gate's commit for this very message may still land, and only this message has its effects redone.
+    throw new RelayError('queue.unavailable', `A timer of ${tick.chain} is not due on this clock. It will come again.`);
+  }
 
   // Repeats, redrives and retried ticks each arm a beat. Were they all to go on, a chain's heartbeats would multiply.
   const beat = Math.floor((Math.max(now, tick.at) - head.startedAt) / BEAT_MS);

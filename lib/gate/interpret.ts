@@ -156,6 +156,6 @@ export async function interpret(sources: ArrivalSources, arrival: Arrival): Prom
     case 'check':
       return ofCheck(sources, arrival);
     case 'tick':
-      return { type: 'nothing', effects: await onTick(sources, arrival.tick, arrival.messageId) };
+      return { type: 'nothing', effects: await onTick(sources, arrival) };
   }
 }

@@ -216,6 +216,17 @@ it("erases a chain's memory from the annex of a start that is not committed yet"
   expect(await staged()).toHaveLength(1);
 });
 
+it('keeps a timer that has failed once until it is due, where a fresh one is set again', async () => {
+  const { test, coldGate, pump } = await ungated(desk());
+  const chain = await begin(test);
+  await pump();
+  const body = JSON.stringify({ v: 1, chain: chain.id, at: test.clock.now() + 60_000, sequence: 0 });
+  const hear = (receives) => coldGate().handle('timers', { id: 'tick', receipt: '', body, receives, sentAt: 0 });
+  await expect(hear(2)).rejects.toThrow('not due on this clock');
+  await hear(1);
+  expect(await test.backend.queues.depth('timers')).toMatchObject({ delayed: 2 });
+});
+
 it('takes a start that is retried after an erasure for a repeat', async () => {
   const test = await open(desk());
   const runs = test.script('clerk', (run) => run.done());
