@@ -4,6 +4,7 @@ import { isDistinctive, isDistinctiveNumber, isFieldName, isYear } from './disti
 import { ECHO, MASK } from './markers.js';
 import { type Keeps, rewrite } from './prohibited/rewrite.js';
 import { Codes, isInsideUuidOrDate, partsOf } from './text/codes.js';
+import { cueFor, skipToCues } from './text/cues.js';
 import { eachLeaf } from './text/leaves.js';
 import { Phrases, START } from './text/phrases.js';
 import { centsAsMoney, eachToken, isMoney, saysCents, type Token } from './text/tokens.js';
@@ -77,6 +78,7 @@ export class Echoes {
   private readonly unread: Secret[] = [];
   private readonly codes = new Codes();
   private phrases?: Phrases;
+  private cue?: RegExp;
   private narrowed?: Echoes;
 
   /** An undeclared value, or a part of a sentence, that is also in `passing` is no secret. */
@@ -153,7 +155,10 @@ export class Echoes {
     const nextLength = (): number => this.unread.at(-1)?.text.length ?? Infinity;
     const reach = Math.max(text.length, SHORT_TEXT);
     if (nextLength() <= 4 * reach) while (nextLength() <= 8 * reach) this.add(this.unread.pop() as Secret);
-    this.phrases ??= new Phrases(this.wordLists);
+    if (!this.phrases) {
+      this.phrases = new Phrases(this.wordLists);
+      this.cue = cueFor(this.wordLists.map(([first = '']) => first));
+    }
     return this.phrases;
   }
 
@@ -171,7 +176,7 @@ export class Echoes {
     const starts: number[] = [];
     const codeStart = this.codes.searchIn(text);
     let state = START;
-    eachToken(text, (token) => {
+    const visit = (token: Token): void => {
       if (token.kind === 'mark') return;
       state = phrases.next(state, token.text.toLowerCase());
       if (state === START) starts.length = 0;
@@ -182,7 +187,9 @@ export class Echoes {
       if (start === token.end || isInsideUuidOrDate(text, start, token.end)) return;
       while ((spans.at(-1)?.[1] ?? -1) > start) start = Math.min(start, spans.pop()?.[0] ?? start);
       spans.push([start, token.end]);
-    });
+    };
+    const skip = this.cue && text.length > SHORT_TEXT ? skipToCues(text, this.cue, this.codes.reach) : undefined;
+    eachToken(text, visit, skip && ((from) => (state === START ? skip(from) : from)));
     return spans;
   }
 }

@@ -137,6 +137,8 @@ describe('echoes', () => {
     ],
     ['pays from DE89 3704 0044 0532 0130 00 now', 'DE89370400440532013000', ECHO],
     [{ born: 1984 }, 'Born in 1984; see INV-1984-7 of 1984-02-03', `Born in ${ECHO}; see INV-1984-7 of 1984-02-03`],
+    ['diabetes', 'Has ｄｉａｂｅｔｅｓ.', `Has ${ECHO}.`],
+    ['ABCD9912EF', 'See AB CD 9912 EF now', `See ${ECHO} now`],
     ['A10', 'A100 is fine.', 'A100 is fine.'],
     [
       ['medium', 'very high', 3, true],
@@ -145,6 +147,9 @@ describe('echoes', () => {
     ],
   ])('with %j withheld, filters "%s"', (hidden, task, expected) => {
     expect(received(route, { task, context: { hidden } }).task).toBe(expected);
+    // In a long text, only the stretches that could hold an echo are read word by word.
+    const amid = (text: string) => `${'some filler words '.repeat(30)}${text}${' and further ones'.repeat(30)}`;
+    expect(received(route, { task: amid(task), context: { hidden } }).task).toBe(amid(expected));
   });
 
   it('finds a long value', () => {

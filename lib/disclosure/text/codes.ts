@@ -15,6 +15,11 @@ export class Codes {
   private readonly known = new Set<string>();
   private readonly lengths = new Set<number>();
 
+  /** How far on either side of a digit the search needs to be given the words. */
+  get reach(): number {
+    return this.known.size > 0 ? LONGEST : 0;
+  }
+
   add(text: string): void {
     if (text.length > 2 * LONGEST || !/\d/.test(text) || DECIMAL.test(text) || /(?![a-z])\p{L}/iu.test(text)) return;
     const code = compact(text);

@@ -30,10 +30,13 @@ function byValue(digits: string): string {
   return digits.slice(0, digits[end - 1] === '.' ? end - 1 : end);
 }
 
-/** Whitespace makes no token, all quotation marks are one, and a redaction marker is a single mark. */
-export function eachToken(text: string, visit: (token: Token) => void): void {
+/**
+ * Whitespace makes no token, all quotation marks are one, and a redaction marker is a single mark. `skip` is given
+ * each place between two tokens, and may answer with a later one.
+ */
+export function eachToken(text: string, visit: (token: Token) => void, skip?: (from: number) => number): void {
   for (let end = 0; ; ) {
-    TOKEN.lastIndex = end;
+    TOKEN.lastIndex = skip ? skip(end) : end;
     const match = TOKEN.exec(text);
     if (!match) return;
     const { 0: found, 1: grouped, 2: word, index: start } = match;
