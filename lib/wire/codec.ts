@@ -53,7 +53,13 @@ async function pack(raw: Buffer): Promise<Frame> {
   if (raw.length < COMPRESS_FROM_BYTES) return plain;
   const data = await compress(raw, {
     chunkSize: 128 * 1024,
-    params: { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_SIZE_HINT]: raw.length },
+    flush: constants.BROTLI_OPERATION_FINISH,
+    params: {
+      [constants.BROTLI_PARAM_QUALITY]: 1,
+      [constants.BROTLI_PARAM_SIZE_HINT]: raw.length,
+      // A window's memory counts towards the next full garbage collection, so it is no larger than the content.
+      [constants.BROTLI_PARAM_LGWIN]: Math.min(constants.BROTLI_DEFAULT_WINDOW, Math.ceil(Math.log2(raw.length))),
+    },
   });
   return data.length < raw.length * 0.9 ? { compressed: true, rawLength: raw.length, data } : plain;
 }

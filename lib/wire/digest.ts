@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
 import serialize from 'canonicalize';
 import { asBytes, isBytes } from './value.js';
 
@@ -6,7 +6,7 @@ import { asBytes, isBytes } from './value.js';
 const canonicalize = serialize as unknown as typeof serialize.default;
 
 export function sha256(data: Uint8Array | string): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data);
 }
 
 const utf16 = (text: string): string => Buffer.from(text, 'utf16le').toString('base64');
