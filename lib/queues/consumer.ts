@@ -89,7 +89,7 @@ export class Consumer {
     const { concurrency } = this.options;
     const mostAhead = Math.max(concurrency, BATCH_SIZE);
     const ahead = Math.min(mostAhead, Math.max(0, Math.floor(this.recentlyFinished()) - 2));
-    const worthwhile = Math.min(BATCH_SIZE, Math.max(1, ahead));
+    const worthwhile = Math.min(BATCH_SIZE, Math.max(1, Math.floor(ahead / 2)));
     while (!this.stopping.signal.aborted && this.polls.size < this.wantedPolls) {
       const room = Math.min(concurrency + ahead - this.occupying.size, 4 * mostAhead - this.held.size);
       const max = Math.min(BATCH_SIZE, room - this.reserved);
