@@ -128,6 +128,14 @@ describe('S3', () => {
     expect(pauses).toEqual(expected);
   });
 
+  it('looks less often as a wait grows long', async () => {
+    s3.on(GetObjectCommand).callsFake(() =>
+      pauses.length < 200 ? Promise.reject(refusal(404, 'NoSuchKey')) : stored('done'),
+    );
+    await backend.objects.watch(KEY, { signal: never() });
+    expect([pauses[30], pauses[100], pauses[199]]).toEqual([2_000, 6_000, 10_000]);
+  });
+
   it('ends a watch that could never succeed', async () => {
     s3.on(GetObjectCommand).rejects(refusal(403, 'InvalidAccessKeyId'));
     await expect(backend.objects.watch(KEY, { signal: never() })).rejects.toMatchObject({ code: 'store.unavailable' });

@@ -19,8 +19,11 @@ import type { Session } from './session.js';
 
 const CREATE_TRIES = 6;
 
-const watchDelayMs = (look: number, patient: boolean): number =>
-  patient ? (look === 1 ? 2_000 : 5_000) : backoffMs(look, 100, 2_000);
+/** Each look is billed, and a wait may last for days. So past a minute it looks less often, down to every 10 seconds. */
+function watchDelayMs(look: number, patient: boolean): number {
+  const usual = patient ? (look === 1 ? 2_000 : 5_000) : backoffMs(look, 100, 2_000);
+  return Math.max(usual, Math.min(10_000, 60 * (look - 1)));
+}
 
 /** Writes name no encryption, so each bucket's default key applies. */
 export class S3Objects implements Objects {
