@@ -12,7 +12,6 @@ import { type Chain, chainHandle } from './chain.js';
 import { type Answer, chainOfWork, checkedChain, sendCommand } from './command.js';
 import { type ArtifactReader, artifactReader } from './read-artifact.js';
 import type { Session } from './session.js';
-import { readTrace } from './trace.js';
 import { graceMsOf, type StopOptions } from './worker.js';
 
 function among<Name extends string>(what: string, name: Name, names: readonly string[]): Name {
@@ -56,6 +55,7 @@ export class Relay<Config extends RelayConfig = RelayConfig> {
   }
 
   async trace(chain: string): Promise<Trace> {
+    const { readTrace } = await import('./trace.js');
     return readTrace(this.session, checkedChain(chain));
   }
 
