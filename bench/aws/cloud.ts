@@ -2,11 +2,13 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { KMSClient } from '@aws-sdk/client-kms';
 import { S3 } from '@aws-sdk/client-s3';
 import { CreateQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { LONGEST_POLL_MS, POLL_GRACE_MS } from '../../lib/backends/aws/queues.js';
+import { clientSettings } from '../../lib/backends/aws/session.js';
+import type { Connection } from '../../lib/backends/connection.js';
 import { startTask } from '../isolate.js';
 import { Meter } from './meter.js';
 
 export const REGION = 'us-east-1';
-const SOCKETS = { maxSockets: 256 };
 
 /** Empty emulators, and metered clients for them. Every contender's clients have the same settings. */
 export class Cloud {
@@ -47,6 +49,7 @@ export class Cloud {
   }
 }
 
-function settingsFor(endpoint: string): { endpoint: string; region: string; requestHandler: object } {
-  return { endpoint, region: REGION, requestHandler: { httpAgent: SOCKETS } };
+/** The sockets and timeouts that the relay gives its own clients. */
+function settingsFor(endpoint: string): ReturnType<typeof clientSettings> & { endpoint: string } {
+  return { ...clientSettings({ region: REGION } as Connection, LONGEST_POLL_MS + POLL_GRACE_MS), endpoint };
 }
