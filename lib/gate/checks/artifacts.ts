@@ -8,8 +8,6 @@ import { own } from '../../wire/value.js';
 import type { Draft } from '../draft.js';
 import type { Submission } from '../events.js';
 
-export { storesOf };
-
 export function artifactId({ location, version, sha256 }: Artifact): string {
   return JSON.stringify([location, version, sha256]);
 }
