@@ -31,7 +31,7 @@ const announce = (step: string): void => console.error(`${step}…`);
 async function measureSlots(): Promise<Figure[]> {
   const figures: Figure[] = [];
   for (const medianMs of quick ? [200] : [50, 200, 1000]) {
-    const value = 100 * (await isolated('slots', ENTRANTS.ours, medianMs, quick ? 4000 : 20_000));
+    const value = 100 * (await isolated('slots', ENTRANTS.ours, medianMs, quick ? 4000 : 12_000));
     figures.push({
       name: `Slots busy, long-tailed handlers with a median of ${medianMs} ms`,
       value,
@@ -43,7 +43,7 @@ async function measureSlots(): Promise<Figure[]> {
 }
 
 async function measureAlone(): Promise<Figure[]> {
-  const chains = quick ? 256 : 1024;
+  const chains = quick ? 256 : 512;
   return [
     ...(await isolated('decision')),
     ...(await isolated('scanning')),
@@ -60,7 +60,7 @@ async function measureAlone(): Promise<Figure[]> {
 }
 
 async function commandTable(): Promise<string> {
-  const sizes = quick ? [40] : [40, 4000];
+  const sizes = quick ? [40] : [40, 1000];
   const columns: Figure[][] = [];
   for (const chains of sizes) columns.push(await isolated('commands', chains, quick ? 1 : 3));
   const rows = columns[0]?.map(({ name }, row) => [name, ...columns.map((column) => column[row]?.value ?? '')]);

@@ -39,10 +39,10 @@ async function typical(tries: number, entrant: Entrant, load: Load): Promise<Mea
 }
 
 export async function runContest(quick: boolean, announce: (step: string) => void): Promise<Contest> {
-  const [tries, scale] = quick ? [1, 1] : [3, 2];
-  const small: Load = { bytes: 4096, hops: 8, chains: 320 * scale, atOnce: 320, warmUp: 96 * scale };
-  const large: Load = { bytes: 200 * 1024, hops: 8, chains: 128 * scale, atOnce: 128, warmUp: 24 * scale };
-  const idle: Load = { ...small, chains: 3 * scale, atOnce: 1, warmUp: 1 };
+  const tries = quick ? 1 : 3;
+  const small: Load = { bytes: 4096, hops: 8, chains: quick ? 256 : 384, atOnce: 256, warmUp: quick ? 64 : 128 };
+  const large: Load = { bytes: 200 * 1024, hops: 8, chains: quick ? 64 : 128, atOnce: 128, warmUp: quick ? 16 : 32 };
+  const idle: Load = { ...small, chains: 2, atOnce: 1, warmUp: 1 };
   const round = async (name: string, load: Load): Promise<Round> => {
     announce(name);
     return {
@@ -57,7 +57,7 @@ export async function runContest(quick: boolean, announce: (step: string) => voi
     idle: await round('One chain at a time', idle),
   };
   announce('64 hops over 20 gates');
-  const long = await isolated('chains', { gates: 20 }, { ...small, hops: 64, chains: 64 * scale, warmUp: 0 });
+  const long = await isolated('chains', { gates: 20 }, { ...small, hops: 64, chains: quick ? 40 : 64, warmUp: 0 });
   const variants: Contest['variants'] = [];
   for (const [name, entrant] of quick ? [] : Object.entries(VARIANTS)) {
     announce(name);
