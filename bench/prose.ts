@@ -5,6 +5,7 @@ import { sha256 } from '../lib/wire/digest.js';
 
 const INSTALLED = 'bench/node_modules';
 
+/** Without markup, and without the emoji that fauxqs refuses in a message. */
 function sentencesIn(markdown: string): string[] {
   return markdown
     .replace(/```.*?```/gs, '')
@@ -12,7 +13,7 @@ function sentencesIn(markdown: string): string[] {
     .replace(/[`*]/g, '')
     .replace(/\s+/g, ' ')
     .split(/(?<=[.?!]) (?=[A-Z])/)
-    .filter((sentence) => /^[A-Z][^#|<>[\]{}]{30,400}[.?!]$/.test(sentence));
+    .filter((sentence) => /^[A-Z][^#|<>[\]{}\u{10000}-\u{10FFFF}]{30,400}[.?!]$/u.test(sentence));
 }
 
 /** Every distinct sentence in the manuals of the benchmark's dependencies, which the lock file pins. */
