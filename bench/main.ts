@@ -20,7 +20,7 @@ import { figureTable, rounded, table } from './report/text.js';
 
 const { quick, json, chart } = new Command('npm run bench --')
   .description('Measures the relay beside a peer, on emulators. docs/performance.md has the method.')
-  .option('--quick', 'one short try of each, in under four minutes', false)
+  .option('--quick', 'one short try of the comparison alone, in under four minutes', false)
   .option('--json', 'end with one line of JSON')
   .option('--chart <file>', 'draw the comparison as SVG')
   .parse()
@@ -30,8 +30,8 @@ const announce = (step: string): void => console.error(`${step}…`);
 
 async function measureSlots(): Promise<Figure[]> {
   const figures: Figure[] = [];
-  for (const medianMs of quick ? [200] : [50, 200, 1000]) {
-    const value = 100 * (await isolated('slots', ENTRANTS.ours, medianMs, quick ? 4000 : 12_000));
+  for (const medianMs of [50, 200, 1000]) {
+    const value = 100 * (await isolated('slots', ENTRANTS.ours, medianMs, 12_000));
     figures.push({
       name: `Slots busy, long-tailed handlers with a median of ${medianMs} ms`,
       value,
@@ -43,7 +43,7 @@ async function measureSlots(): Promise<Figure[]> {
 }
 
 async function measureAlone(): Promise<Figure[]> {
-  const chains = quick ? 256 : 512;
+  const chains = 512;
   return [
     ...(await isolated('decision')),
     ...(await isolated('scanning')),
@@ -60,9 +60,9 @@ async function measureAlone(): Promise<Figure[]> {
 }
 
 async function commandTable(): Promise<string> {
-  const sizes = quick ? [40] : [40, 1000];
+  const sizes = [40, 1000];
   const columns: Figure[][] = [];
-  for (const chains of sizes) columns.push(await isolated('commands', chains, quick ? 1 : 3));
+  for (const chains of sizes) columns.push(await isolated('commands', chains, 3));
   const rows = columns[0]?.map(({ name }, row) => [name, ...columns.map((column) => column[row]?.value ?? '')]);
   return table(['Milliseconds', ...sizes.map((chains) => `${rounded(chains)} chains`)], rows ?? []);
 }
@@ -85,11 +85,13 @@ console.log(
   figureTable([
     { name: 'Chains of 8 hops', value: shortChains, unit: 'requests a hop', atMost: 7 },
     { name: 'Chains of 64 hops over 20 gates', value: longChains, unit: 'requests a hop', atMost: 9 },
-    ...(await measureAlone()),
+    ...(quick ? [] : await measureAlone()),
   ]),
 );
-announce('Commands and console pages');
-console.log(await commandTable());
+if (!quick) {
+  announce('Commands and console pages');
+  console.log(await commandTable());
+}
 
 if (json) {
   const summary = {

@@ -42,7 +42,7 @@ export async function runContest(quick: boolean, announce: (step: string) => voi
   const tries = quick ? 1 : 3;
   const small: Load = { bytes: 4096, hops: 8, chains: quick ? 256 : 384, atOnce: 256, warmUp: quick ? 64 : 128 };
   const large: Load = { bytes: 200 * 1024, hops: 8, chains: quick ? 64 : 128, atOnce: 128, warmUp: quick ? 16 : 32 };
-  const idle: Load = { ...small, chains: 2, atOnce: 1, warmUp: 1 };
+  const idle: Load = { ...small, chains: quick ? 1 : 2, atOnce: 1, warmUp: 1 };
   const round = async (name: string, load: Load): Promise<Round> => {
     announce(name);
     return {
@@ -57,7 +57,7 @@ export async function runContest(quick: boolean, announce: (step: string) => voi
     idle: await round('One chain at a time', idle),
   };
   announce('64 hops over 20 gates');
-  const long = await isolated('chains', { gates: 20 }, { ...small, hops: 64, chains: quick ? 40 : 64, warmUp: 0 });
+  const long = await isolated('chains', { gates: 20 }, { ...small, hops: 64, chains: quick ? 32 : 64, warmUp: 0 });
   const variants: Contest['variants'] = [];
   for (const [name, entrant] of quick ? [] : Object.entries(VARIANTS)) {
     announce(name);
