@@ -8,8 +8,8 @@ export interface RelayDefinition<Config extends RelayConfig = RelayConfig> {
   readonly types?: Config;
 }
 
-type KeysOf<Config, Table extends string> = Config extends { [Key in Table]: infer Entries }
-  ? keyof Entries & string
+type KeysOf<Config, Table extends string> = Table extends keyof Config
+  ? keyof NonNullable<Config[Table]> & string
   : never;
 
 /** As a template, so that a compiler's message lists the names and not the whole config. */
@@ -52,7 +52,7 @@ type Checked<Config extends RelayConfig> = RelayConfig<
 
 /** Compiles a config, or throws a `ConfigError` that lists everything wrong with it. */
 export function defineRelay<const Config extends RelayConfig>(
-  config: Config & NoInfer<Checked<Config>>,
+  config: Config & NoInfer<RelayConfig extends Config ? unknown : Checked<Config>>,
 ): RelayDefinition<Config> {
   return { policy: compile(config) };
 }
