@@ -1,3 +1,4 @@
+import { listAll } from '../backends/list-all.js';
 import { readContent } from '../chain/content.js';
 import { backoffMs, pause } from '../clock.js';
 import { inParallel } from '../concurrency.js';
@@ -50,8 +51,7 @@ export class Approver {
 
   private async list(): Promise<ApprovalRequest[]> {
     const { backend, clock } = this.session;
-    const listed: string[] = [];
-    for await (const key of backend.objects.list(keys.hold(this.name, ''))) listed.push(key);
+    const listed = await listAll(backend.objects, keys.hold(this.name, ''));
     const requests = (await inParallel(listed, (key) => this.read(key))).flatMap((request) => request ?? []);
     return requests.filter(({ expiresAt }) => expiresAt > clock.now()).sort((a, b) => a.heldAt - b.heldAt);
   }

@@ -1,6 +1,7 @@
 import type { ConnectOptions } from '../agent/connect.js';
 import type { Relay } from '../agent/relay.js';
-import { inert, toJson } from '../display/text.js';
+import { toJson } from '../display/text.js';
+import { inert } from '../inert.js';
 import type { RelayDefinition } from '../policy/define.js';
 
 export interface Streams {

@@ -1,3 +1,4 @@
+import { listAll } from '../backends/list-all.js';
 import type { Objects } from '../backends/ports.js';
 import { inParallel } from '../concurrency.js';
 import { sha256 } from '../wire/digest.js';
@@ -52,8 +53,7 @@ export async function storeFinding(
 }
 
 export async function readResults(objects: Objects, chain: string): Promise<Results> {
-  const keys: string[] = [];
-  for await (const key of objects.list(chainPrefix(chain))) keys.push(key);
+  const keys = await listAll(objects, chainPrefix(chain));
   return merged(await readAll<Results>(objects, keys));
 }
 

@@ -1,7 +1,5 @@
 import { inert } from '../inert.js';
 
-export { inert };
-
 /** JSON that a terminal shows as it is. Bytes become `{ "$bytes": base64 }`. */
 export function toJson(value: unknown, indent?: number): string {
   const json = JSON.stringify(

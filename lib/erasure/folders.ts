@@ -1,3 +1,4 @@
+import { listAll } from '../backends/list-all.js';
 import type { Backend } from '../backends/ports.js';
 import { inParallel } from '../concurrency.js';
 import { type Policy, sendersOf, storePrefix } from '../policy/policy.js';
@@ -16,8 +17,7 @@ export interface Folders {
 
 /** Every policy is kept, so this also finds the agents and stores that have since been removed. */
 export async function readFolders({ objects, kind }: Backend, current: Policy): Promise<Folders> {
-  const listed: string[] = [];
-  for await (const key of objects.list(keys.policy(''))) listed.push(key);
+  const listed = await listAll(objects, keys.policy(''));
   const stored = await inParallel(listed, (key) => objects.get(key));
   const policies: Policy[] = [current, ...stored.flatMap((object) => (object ? [JSON.parse(`${object.body}`)] : []))];
   const inAny = (namesIn: (policy: Policy) => string[]): string[] => [...new Set(policies.flatMap(namesIn))];

@@ -1,3 +1,4 @@
+import { listAll } from '../backends/list-all.js';
 import type { Objects } from '../backends/ports.js';
 import { tokensIn } from '../chain/log.js';
 import type { HeldLog } from '../cloudtrail/join.js';
@@ -15,8 +16,7 @@ export interface FoundObject {
 
 /** Whatever is under the chain's prefix now. No cache stands between, so a change since the last look shows. */
 export async function readLog(objects: Objects, chain: string, after?: string): Promise<FoundObject[]> {
-  const listed: string[] = [];
-  for await (const key of objects.list(keys.logPrefix(chain), after)) listed.push(key);
+  const listed = await listAll(objects, keys.logPrefix(chain), after);
   const found = await inParallel(listed, async (key) => {
     const stored = await objects.get(key);
     return stored ? [{ key, version: stored.version, records: tokensIn(stored.body) }] : [];

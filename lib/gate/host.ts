@@ -4,7 +4,7 @@ import type { Policy } from '../policy/policy.js';
 import { keys } from '../wire/keys.js';
 import { Gate } from './gate.js';
 import { serveGate } from './serve.js';
-import type { GateOptions, Observation } from './services.js';
+import { type GateOptions, type Observation, storePolicy } from './services.js';
 
 type Report = (error: unknown) => void;
 
@@ -12,7 +12,7 @@ type Report = (error: unknown) => void;
 async function deploy(objects: Objects, policy: Policy): Promise<void> {
   const digest = Buffer.from(policy.digest);
   if ((await objects.get(keys.deployedPolicy))?.body.equals(digest)) return;
-  await objects.create(keys.policy(policy.digest), Buffer.from(JSON.stringify(policy)));
+  await storePolicy(objects, policy);
   await objects.remove(keys.deployedPolicy);
   await objects.create(keys.deployedPolicy, digest);
 }

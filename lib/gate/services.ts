@@ -57,6 +57,10 @@ function seals({ policy, backend }: GateOptions): Services['sealFor'] {
   };
 }
 
+export async function storePolicy(objects: Objects, policy: Policy): Promise<void> {
+  await objects.create(keys.policy(policy.digest), Buffer.from(JSON.stringify(policy)));
+}
+
 /** The policy is stored before any record can name it. */
 export async function openServices(options: GateOptions): Promise<Services> {
   const { policy, backend, clock } = options;
@@ -64,7 +68,7 @@ export async function openServices(options: GateOptions): Promise<Services> {
   const [rootKey, secret] = await Promise.all([
     backend.signer.publicKey(),
     blindingSecret(backend.objects),
-    backend.objects.create(keys.policy(policy.digest), Buffer.from(JSON.stringify(policy))),
+    storePolicy(backend.objects, policy),
     sealFor(clock.now()),
   ]);
   const log = new Log(backend.objects, new Verifier(policy.name, rootKey));

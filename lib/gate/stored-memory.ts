@@ -1,3 +1,4 @@
+import { listAll } from '../backends/list-all.js';
 import type { Objects } from '../backends/ports.js';
 import { inParallel } from '../concurrency.js';
 import type { SegmentPolicy } from '../policy/policy.js';
@@ -16,8 +17,7 @@ export async function readSegment(
   now: number,
 ): Promise<{ objects: MemoryObject[]; cut: boolean }> {
   const oldest = keys.memory(principal, name, Math.max(0, now - ttlMs), '');
-  const listed: string[] = [];
-  for await (const key of objects.list(oldest.slice(0, oldest.lastIndexOf('/') + 1), oldest)) listed.push(key);
+  const listed = await listAll(objects, oldest.slice(0, oldest.lastIndexOf('/') + 1), oldest);
 
   const found: MemoryObject[] = [];
   let bytes = 0;

@@ -1,4 +1,5 @@
 import type { Session } from '../agent/session.js';
+import { listAll } from '../backends/list-all.js';
 import { RelayError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';
 import { canonical, sha256 } from '../wire/digest.js';
@@ -7,8 +8,7 @@ import { keys } from '../wire/keys.js';
 export const DIGEST_PATTERN: RegExp = /^[0-9a-f]{8,64}$/;
 
 async function fullDigest({ backend }: Session, start: string): Promise<string> {
-  const found: string[] = [];
-  for await (const key of backend.objects.list(keys.policy(start))) found.push(key.slice(keys.policy('').length));
+  const found = (await listAll(backend.objects, keys.policy(start))).map((key) => key.slice(keys.policy('').length));
   if (found.length > 1)
     throw new RelayError('input.invalid', `Several policies start with ${start}. Give more digits.`);
   return found[0] ?? start;

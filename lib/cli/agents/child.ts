@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { access, constants, stat } from 'node:fs/promises';
 import { basename, delimiter, resolve } from 'node:path';
-import { inert } from '../../display/text.js';
 import { RelayError } from '../../errors.js';
+import { inert } from '../../inert.js';
 
 export interface Program {
   file: string;

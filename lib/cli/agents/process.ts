@@ -1,6 +1,6 @@
 import type { Relay } from '../../agent/relay.js';
-import { inert } from '../../display/text.js';
 import { hasCode, messageOf, RelayError } from '../../errors.js';
+import { inert } from '../../inert.js';
 import type { Context } from '../context.js';
 
 /** Connects a command that runs an agent. Faults go to standard error, since standard output may carry a protocol. */

@@ -2,8 +2,9 @@ import config from '../../../examples/bank/relay.config.js';
 import { runStory, type Story } from '../../../examples/bank/story.js';
 import { connect } from '../../agent/connect.js';
 import { counted } from '../../display/layout.js';
-import { inert, toJson } from '../../display/text.js';
+import { toJson } from '../../display/text.js';
 import { hasCode, messageOf } from '../../errors.js';
+import { inert } from '../../inert.js';
 import type { Run } from '../command.js';
 import { traceLines } from '../views/trace.js';
 
